@@ -1,0 +1,186 @@
+//! Builds instructions at a position, each with the source location of what it replaces.
+
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+
+use crate::{
+    Access, BinOp, BlockId, CallSite, CastOp, Flags, FloatPredicate, Function, InstId, InstSpec, IntPredicate, Loc, Op,
+    Position, Signedness, Type, UnOp, Value, Values,
+};
+
+/// Dereferences to its function, for types and constants.
+pub struct Builder<'f> {
+    func: &'f mut Function,
+    pub position: Position,
+    pub loc: Loc,
+}
+
+impl Deref for Builder<'_> {
+    type Target = Function;
+
+    fn deref(&self) -> &Function {
+        self.func
+    }
+}
+
+impl DerefMut for Builder<'_> {
+    fn deref_mut(&mut self) -> &mut Function {
+        self.func
+    }
+}
+
+macro_rules! binary_shorthands {
+    ($($name:ident: $op:ident),*) => {$(
+        pub fn $name(&mut self, a: Value, b: Value) -> Value {
+            self.binary(BinOp::$op, a, b)
+        }
+    )*};
+}
+
+impl<'f> Builder<'f> {
+    pub fn before(func: &'f mut Function, inst: InstId) -> Self {
+        Self { loc: func.loc(inst), position: Position::Before(inst), func }
+    }
+
+    pub fn at_end(func: &'f mut Function, block: BlockId, loc: Loc) -> Self {
+        Self { func, position: Position::End(block), loc }
+    }
+
+    pub fn block(&self) -> BlockId {
+        match self.position {
+            Position::Before(inst) => self.block_of(inst),
+            Position::End(block) => block,
+        }
+    }
+
+    /// Goes on at the end of `block`.
+    pub fn switch_to(&mut self, block: BlockId) {
+        self.position = Position::End(block);
+    }
+
+    /// Any instruction.
+    pub fn inst(&mut self, op: Op, args: &[Value], results: &[Type], targets: &[BlockId]) -> InstId {
+        self.func.insert(self.position, InstSpec { op, flags: Flags::empty(), args, results, targets, loc: self.loc })
+    }
+
+    /// Any instruction with one result.
+    pub fn value(&mut self, op: Op, args: &[Value], ty: Type) -> Value {
+        let inst = self.inst(op, args, &[ty], &[]);
+        self.result(inst)
+    }
+
+    /// Any instruction with two results.
+    pub fn pair(&mut self, op: Op, args: &[Value], types: [Type; 2]) -> (Value, Value) {
+        let inst = self.inst(op, args, &types, &[]);
+        (self.results(inst).at(0), self.results(inst).at(1))
+    }
+
+    pub fn unary(&mut self, op: UnOp, value: Value) -> Value {
+        self.value(Op::Unary(op), &[value], self.ty(value))
+    }
+
+    pub fn freeze(&mut self, value: Value) -> Value {
+        self.unary(UnOp::Freeze, value)
+    }
+
+    pub fn binary(&mut self, op: BinOp, a: Value, b: Value) -> Value {
+        self.value(Op::Binary(op), &[a, b], self.ty(a))
+    }
+
+    pub fn binary_imm(&mut self, op: BinOp, a: Value, b: impl Into<i64>) -> Value {
+        let b = self.func.int(self.func.ty(a), b.into());
+        self.binary(op, a, b)
+    }
+
+    binary_shorthands!(add: Add, sub: Sub, mul: Mul, and: And, or: Or, xor: Xor, shl: Shl, lshr: LShr, ashr: AShr);
+
+    pub fn not(&mut self, value: Value) -> Value {
+        self.binary_imm(BinOp::Xor, value, -1)
+    }
+
+    pub fn neg(&mut self, value: Value) -> Value {
+        let zero = self.func.zero(self.func.ty(value));
+        self.sub(zero, value)
+    }
+
+    /// Gives `value` itself if it has the type already.
+    pub fn cast(&mut self, op: CastOp, value: Value, to: Type) -> Value {
+        if self.ty(value) == to { value } else { self.value(Op::Cast(op), &[value], to) }
+    }
+
+    /// Extends or truncates integers.
+    pub fn resize(&mut self, value: Value, to: Type, signedness: Signedness) -> Value {
+        let shrinks = to.element_bits() < self.ty(value).element_bits();
+        self.cast(if shrinks { CastOp::Trunc } else { signedness.extension() }, value, to)
+    }
+
+    pub fn icmp(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Value {
+        self.value(Op::ICmp(predicate), &[a, b], self.ty(a).with_element(Type::I1))
+    }
+
+    pub fn icmp_imm(&mut self, predicate: IntPredicate, a: Value, b: impl Into<i64>) -> Value {
+        let b = self.func.int(self.func.ty(a), b.into());
+        self.icmp(predicate, a, b)
+    }
+
+    pub fn fcmp(&mut self, predicate: FloatPredicate, a: Value, b: Value) -> Value {
+        self.value(Op::FCmp(predicate), &[a, b], self.ty(a).with_element(Type::I1))
+    }
+
+    pub fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
+        self.value(Op::Select, &[condition, then, otherwise], self.ty(then))
+    }
+
+    /// `pointer` plus `bytes`.
+    pub fn offset(&mut self, pointer: Value, bytes: i64) -> Value {
+        if bytes == 0 {
+            return pointer;
+        }
+        let ty = self.ty(pointer);
+        let index = self.int(ty.with_element(Type::I64), bytes);
+        self.value(Op::PtrAdd { stride: 1 }, &[pointer, index], ty)
+    }
+
+    pub fn load(&mut self, ty: Type, pointer: Value, access: Access) -> Value {
+        self.value(Op::Load(access), &[pointer], ty)
+    }
+
+    pub fn store(&mut self, value: Value, pointer: Value, access: Access) -> InstId {
+        self.inst(Op::Store(access), &[value, pointer], &[], &[])
+    }
+
+    /// A slot of the frame. It goes to the top of the entry block, wherever the builder is.
+    pub fn stack_slot(&mut self, crate::Layout { size, align }: crate::Layout) -> Value {
+        let top = self.first_inst(self.entry()).map_or(Position::End(self.entry()), Position::Before);
+        let count = self.int(Type::I64, 1);
+        Builder { func: self.func, position: top, loc: self.loc }.value(Op::Alloca { size, align }, &[count], Type::PTR)
+    }
+
+    pub fn call(&mut self, site: CallSite, callee: Value, args: &[Value]) -> Values {
+        let results: SmallVec<[Type; 2]> = site.signature.result.types().collect();
+        let operands: SmallVec<[Value; 8]> = [callee].iter().chain(args).copied().collect();
+        let call = self.calls.push(site);
+        let inst = self.inst(Op::Call(call), &operands, &results, &[]);
+        self.results(inst)
+    }
+
+    /// More operands may follow through [`Function::set_incoming`].
+    pub fn phi(&mut self, ty: Type, incoming: &[(BlockId, Value)]) -> InstId {
+        let phi = self.inst(Op::Phi, &[], &[ty], &[]);
+        self.set_incoming(phi, incoming.iter().copied());
+        phi
+    }
+
+    pub fn jump(&mut self, target: BlockId) -> InstId {
+        self.inst(Op::Jump, &[], &[], &[target])
+    }
+
+    pub fn branch(&mut self, condition: Value, then: BlockId, otherwise: BlockId) -> InstId {
+        self.inst(Op::Branch, &[condition], &[], &[then, otherwise])
+    }
+
+    pub fn ret(&mut self, values: &[Value]) -> InstId {
+        self.inst(Op::Return, values, &[], &[])
+    }
+}

@@ -1,0 +1,28 @@
+//! Errors in the input, with their places. A panic, in contrast, is a bug of ours.
+
+/// A byte offset into the input files, as if they stood end to end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Loc(pub u32);
+
+impl Loc {
+    pub const UNKNOWN: Self = Self(u32::MAX);
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub loc: Loc,
+    pub message: String,
+}
+
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+impl Diagnostic {
+    pub fn new(loc: Loc, message: impl Into<String>) -> Self {
+        Self { loc, message: message.into() }
+    }
+
+    /// Valid input that minicc does not take.
+    pub fn unsupported(loc: Loc, what: impl std::fmt::Display) -> Self {
+        Self::new(loc, format!("{what} is not supported"))
+    }
+}

@@ -1,0 +1,47 @@
+//! minicc's SSA form, and all that can be done with it without knowing a target.
+//!
+//! A [`Module`] holds [`Global`]s and [`Function`]s. A function's instructions are [`Op`]s over [`Value`]s, which have
+//! scalar or vector [`Type`]s: aggregates are dissolved, and an instruction may have several results.
+
+pub mod analysis;
+
+mod access;
+mod apint;
+mod builder;
+mod constant;
+mod diagnostic;
+mod function;
+mod layout;
+mod module;
+mod op;
+mod predicate;
+mod runtime;
+mod shape;
+mod signature;
+mod types;
+
+pub use access::*;
+pub use apint::*;
+pub use builder::*;
+pub use constant::*;
+pub use diagnostic::*;
+pub use function::*;
+pub use layout::*;
+pub use module::*;
+pub use op::*;
+pub use predicate::*;
+pub use runtime::*;
+pub use shape::*;
+pub use signature::*;
+pub use types::*;
+
+/// Declares a `Copy` index into an arena that prints with a prefix, as in `bb3`.
+#[macro_export]
+macro_rules! entity {
+    ($(#[$doc:meta])* $name:ident, $prefix:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(u32);
+        cranelift_entity::entity_impl!($name, $prefix);
+    };
+}

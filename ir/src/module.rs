@@ -1,0 +1,226 @@
+//! A module: its global symbols, their data, and the bodies of its functions.
+
+use std::sync::Arc;
+
+use cranelift_entity::PrimaryMap;
+
+use crate::{AddrSpace, Align, DataLayout, FnAttrs, Function, Loc, Signature, Symbol, TargetAttrs, entity};
+
+entity!(GlobalId, "global");
+entity!(TbaaTag, "tag");
+entity!(TbaaType, "tbaa");
+
+#[derive(Clone, Default)]
+pub struct Module {
+    pub source_filename: Option<String>,
+    /// With the place that names it.
+    pub triple: Option<(String, Loc)>,
+    pub data_layout: DataLayout,
+    pub globals: PrimaryMap<GlobalId, Global>,
+    /// The bodies, in the order of the text. A pass may take them out, and read the rest while it changes them.
+    pub functions: Vec<Function>,
+    pub constructors: Vec<Structor>,
+    pub destructors: Vec<Structor>,
+    /// `llvm.used` and `llvm.compiler.used`: globals that stay though nothing refers to them.
+    pub used: Vec<GlobalId>,
+    pub tbaa: Tbaa,
+}
+
+impl Module {
+    pub fn find(&self, name: &[u8]) -> Option<GlobalId> {
+        self.globals.iter().find(|(_, global)| *global.name == *name).map(|(id, _)| id)
+    }
+
+    pub fn symbol_name(&self, symbol: Symbol) -> &[u8] {
+        match symbol {
+            Symbol::Global(id) => &self.globals[id].name,
+            Symbol::Runtime(function) => function.name().as_bytes(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    /// Unique in the module. Any bytes but NUL; an unnamed global has its number as a name.
+    pub name: Box<[u8]>,
+    pub kind: GlobalKind,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    /// `dso_local` was written. See [`Self::is_dso_local`].
+    pub dso_local: bool,
+    pub unnamed_addr: bool,
+    pub section: Option<Box<[u8]>>,
+    pub comdat: Option<Box<[u8]>>,
+    /// For a variable, the `align` written or else its type's.
+    pub align: Align,
+    pub loc: Loc,
+}
+
+impl Global {
+    /// An external symbol with no attributes.
+    pub fn new(name: impl AsRef<[u8]>, kind: GlobalKind) -> Self {
+        Self {
+            name: name.as_ref().into(),
+            kind,
+            linkage: Linkage::External,
+            visibility: Visibility::Default,
+            dso_local: false,
+            unnamed_addr: false,
+            section: None,
+            comdat: None,
+            align: Align::ONE,
+            loc: Loc::UNKNOWN,
+        }
+    }
+
+    /// Whether the module's object file defines the symbol.
+    pub fn is_defined(&self) -> bool {
+        self.linkage != Linkage::AvailableExternally
+            && match &self.kind {
+                GlobalKind::Function(function) => function.has_body,
+                GlobalKind::Variable(variable) => variable.initializer.is_some(),
+                GlobalKind::Alias { .. } | GlobalKind::Label { .. } => true,
+            }
+    }
+
+    /// Whether the symbol surely ends up in the same executable or library as this module.
+    pub fn is_dso_local(&self) -> bool {
+        self.linkage != Linkage::ExternWeak
+            && (self.dso_local || self.linkage.is_local() || self.visibility != Visibility::Default)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum GlobalKind {
+    Function(Declaration),
+    Variable(Variable),
+    Alias {
+        target: GlobalId,
+        offset: i64,
+    },
+    /// A `blockaddress`. It is private, and [`Function::labels`] says which block it names.
+    Label {
+        function: GlobalId,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub signature: Arc<Signature>,
+    pub attrs: FnAttrs,
+    pub target: TargetAttrs,
+    pub personality: Option<GlobalId>,
+    pub has_body: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub size: u64,
+    pub constant: bool,
+    pub thread_local: Option<TlsModel>,
+    pub space: AddrSpace,
+    /// `size` bytes in all; `None` for a declaration.
+    pub initializer: Option<Vec<Chunk>>,
+}
+
+/// A piece of an initializer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Chunk {
+    Bytes(Vec<u8>),
+    Zeros(u64),
+    /// Eight bytes: `target + addend`.
+    Address {
+        target: GlobalId,
+        addend: i64,
+    },
+    /// `target - base + addend` in `size` bytes, as in a relative lookup table or a difference of labels.
+    Difference {
+        target: GlobalId,
+        base: GlobalId,
+        addend: i64,
+        size: u8,
+    },
+}
+
+impl Chunk {
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Bytes(bytes) => bytes.len() as u64,
+            Self::Zeros(size) => *size,
+            Self::Address { .. } => 8,
+            Self::Difference { size, .. } => (*size).into(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Linkage {
+    External,
+    Private,
+    Internal,
+    AvailableExternally,
+    Linkonce,
+    LinkonceOdr,
+    Weak,
+    WeakOdr,
+    Common,
+    ExternWeak,
+}
+
+impl Linkage {
+    /// Invisible to other modules.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Private | Self::Internal)
+    }
+
+    /// Gives way to another module's definition.
+    pub fn is_weak(self) -> bool {
+        !self.is_local() && self != Self::External
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Visibility {
+    Default,
+    Hidden,
+    Protected,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum TlsModel {
+    GeneralDynamic,
+    LocalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+/// A constructor or destructor. A lower priority constructs earlier and destructs later.
+#[derive(Clone, Copy, Debug)]
+pub struct Structor {
+    pub priority: u16,
+    pub function: GlobalId,
+}
+
+/// The module's type-based aliasing metadata.
+#[derive(Clone, Debug, Default)]
+pub struct Tbaa {
+    pub types: PrimaryMap<TbaaType, TbaaTypeNode>,
+    pub tags: PrimaryMap<TbaaTag, TbaaTagNode>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TbaaTypeNode {
+    pub name: Box<[u8]>,
+    /// A struct's fields with their offsets, a scalar's parent at offset zero, or nothing for a root.
+    pub fields: Vec<(TbaaType, u64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TbaaTagNode {
+    pub base: TbaaType,
+    pub access: TbaaType,
+    pub offset: u64,
+}

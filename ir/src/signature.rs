@@ -1,0 +1,135 @@
+//! What caller and callee agree on: parameters, results, conventions and attributes.
+
+use std::sync::Arc;
+
+use crate::{ApInt, Layout, Shape, Type};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    pub convention: Convention,
+    /// At a call site, these include the variadic arguments.
+    pub params: Vec<Param>,
+    pub result: Param,
+    /// For a variadic function, how many parameters come before the `...`.
+    pub fixed_params: Option<usize>,
+}
+
+impl Signature {
+    /// A C function without attributes.
+    pub fn new(params: impl IntoIterator<Item = Type>, result: impl Into<Shape>) -> Self {
+        let params = params.into_iter().map(Param::new).collect();
+        Self { convention: Convention::C, params, result: Param::new(result), fixed_params: None }
+    }
+
+    /// The types of the SSA values that stand for the parameters.
+    pub fn param_types(&self) -> impl Iterator<Item = Type> {
+        self.params.iter().flat_map(Param::types)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Convention {
+    C,
+    Fast,
+    Cold,
+}
+
+/// A parameter or a result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Param {
+    pub shape: Shape,
+    pub attrs: ParamAttrs,
+    /// The parameter points to an object of this layout, and the callee gets a copy.
+    pub byval: Option<Layout>,
+    pub range: Option<Box<ValueRange>>,
+}
+
+impl Param {
+    pub fn new(shape: impl Into<Shape>) -> Self {
+        Self { shape: shape.into(), attrs: ParamAttrs::empty(), byval: None, range: None }
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = Type> + use<> {
+        self.shape.leaves().into_iter().map(|leaf| leaf.ty)
+    }
+}
+
+/// The integers from `start` up to but without `end`, wrapping around. A value outside is poison.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ValueRange {
+    pub start: ApInt,
+    pub end: ApInt,
+}
+
+bitflags::bitflags! {
+    /// Named as in LLVM, in upper case.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct ParamAttrs: u8 {
+        const ZEROEXT = 1 << 0;
+        const SIGNEXT = 1 << 1;
+        const SRET = 1 << 2;
+        const NOUNDEF = 1 << 3;
+        const NOALIAS = 1 << 4;
+        const NONNULL = 1 << 5;
+    }
+
+    /// Attributes of a function or a call. Named as in LLVM, in upper case.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct FnAttrs: u16 {
+        const NORETURN = 1 << 0;
+        const NOUNWIND = 1 << 1;
+        const WILLRETURN = 1 << 2;
+        const RETURNS_TWICE = 1 << 3;
+        const CONVERGENT = 1 << 4;
+        const COLD = 1 << 5;
+        const NOINLINE = 1 << 6;
+        const ALWAYSINLINE = 1 << 7;
+        const INLINEHINT = 1 << 8;
+        const OPTNONE = 1 << 9;
+        const NOREDZONE = 1 << 10;
+        /// `memory(none)`
+        const READNONE = 1 << 11;
+        /// `memory(read)`, or less.
+        const READONLY = 1 << 12;
+        /// `"frame-pointer"` is `"all"` or `"non-leaf"`.
+        const FRAME_POINTER = 1 << 13;
+    }
+}
+
+/// A function's `"target-cpu"` and `"target-features"`, which only a target can read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TargetAttrs {
+    pub cpu: Option<Arc<str>>,
+    pub features: Option<Arc<str>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CallSite {
+    pub signature: Signature,
+    /// Those of the call, and of the callee if it is named.
+    pub attrs: FnAttrs,
+    pub tail: Tail,
+}
+
+impl CallSite {
+    pub fn new(signature: Signature) -> Self {
+        Self { signature, attrs: FnAttrs::empty(), tail: Tail::No }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tail {
+    No,
+    /// `tail`: the callee reads nothing in the caller's frame.
+    May,
+    /// `musttail`
+    Must,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InlineAsm {
+    pub signature: Signature,
+    pub template: String,
+    pub constraints: String,
+    pub side_effects: bool,
+}

@@ -1,0 +1,74 @@
+//! A compiled function, as the object writer, the JIT and the assembly writer receive it.
+
+use ir::{Align, GlobalId, Symbol};
+
+/// Encoded instructions, followed by the constants and jump tables that they read.
+#[derive(Clone, Debug, Default)]
+pub struct MachineCode {
+    pub bytes: Vec<u8>,
+    pub align: Align,
+    pub relocations: Vec<Relocation>,
+    /// Each rule holds from its offset on.
+    pub unwind: Vec<(u32, Unwind)>,
+    /// The offset of each `blockaddress` of the function.
+    pub labels: Vec<(GlobalId, u32)>,
+}
+
+/// A field that the linker fills in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    pub offset: u32,
+    pub field: Field,
+    pub reference: Reference,
+    /// As in ELF, where a relative field counts from its own address.
+    pub addend: i64,
+}
+
+/// How a relocated value is encoded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    /// 32 bits, relative to the field.
+    Relative32,
+}
+
+/// A way in which code refers to a symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub symbol: Symbol,
+    pub via: Via,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Via {
+    /// The symbol's own address.
+    Direct,
+    /// The function, or a stub that jumps to it.
+    Plt,
+    /// A slot that holds the symbol's address.
+    Got,
+    /// A slot that holds a thread-local's offset from the thread pointer.
+    TlsGot,
+}
+
+/// A register's number in DWARF.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DwarfReg(pub u16);
+
+/// A rule for finding the caller's frame. The canonical frame address (CFA) is the stack pointer before the call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unwind {
+    /// The CFA is this register plus an offset.
+    Cfa(DwarfReg, i32),
+    /// The CFA is this far from the register that it was based on.
+    CfaOffset(i32),
+    /// The caller's value of the register is saved at this offset from the CFA.
+    Saved(DwarfReg, i32),
+    RememberState,
+    RestoreState,
+}
+
+/// How assembly text spells symbols.
+pub trait SymbolNames {
+    /// Quoted if need be. No name starts with `.LBB`, which is kept for the labels inside functions.
+    fn spelling(&self, symbol: Symbol) -> &str;
+}

@@ -1,0 +1,41 @@
+//! What every pass over a function may read.
+
+use ir::Module;
+
+use crate::Timings;
+use crate::legality::Legality;
+
+pub struct Context<'a> {
+    /// Without its function bodies, which other threads are compiling.
+    pub module: &'a Module,
+    pub target: &'a dyn Legality,
+    pub options: &'a Options,
+}
+
+#[derive(Debug, Default)]
+pub struct Options {
+    pub level: OptLevel,
+    /// Names of optional passes to skip.
+    pub disabled: Vec<&'static str>,
+    pub timings: Timings,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OptLevel {
+    O0,
+    O1,
+    #[default]
+    O2,
+    O3,
+}
+
+impl Options {
+    pub fn optimizes(&self) -> bool {
+        self.level > OptLevel::O0
+    }
+
+    /// Whether the optional pass of this name runs.
+    pub fn enables(&self, pass: &str) -> bool {
+        self.optimizes() && !self.disabled.contains(&pass)
+    }
+}

@@ -1,0 +1,10 @@
+//! The part of code generation that all targets share. Nothing here names a target.
+
+pub mod code;
+pub mod legality;
+
+mod context;
+mod timings;
+
+pub use context::{Context, OptLevel, Options};
+pub use timings::Timings;
