@@ -1,1 +1,13 @@
-//!
+//! The targets, and the three sinks of a compiled module: ELF, assembly text and the JIT.
+
+pub mod x86_64;
+
+/// Where the code may be loaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RelocationModel {
+    /// Anywhere, in an executable or in a shared library.
+    #[default]
+    Pic,
+    /// In an executable, where the linker can bring any data within reach.
+    Static,
+}
