@@ -1,0 +1,54 @@
+//! The outside programs that some tests need, and what becomes of those tests when one is missing.
+
+use std::env;
+use std::process::Command;
+
+use anyhow::Result;
+use libtest_mimic::{Arguments, Completion, Trial};
+
+/// Set by `runtime-tests/run`, under which a missing tool fails a test instead of skipping it.
+const REQUIRE_TOOLS: &str = "MINICC_REQUIRE_TOOLS";
+
+/// A program that tests use as a C front end, a linker or a reference. It prints as its command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+pub enum Tool {
+    #[strum(to_string = "as")]
+    As,
+    #[strum(to_string = "cc")]
+    Cc,
+    #[strum(to_string = "gcc")]
+    Gcc,
+    #[strum(to_string = "clang-22")]
+    Clang,
+    /// The oldest clang whose IR minicc reads. It writes typed pointers.
+    #[strum(to_string = "clang-14")]
+    OldClang,
+    #[strum(to_string = "llc-22")]
+    Llc,
+}
+
+impl Tool {
+    pub fn command(self) -> Command {
+        Command::new(self.to_string())
+    }
+
+    pub fn is_installed(self) -> bool {
+        let path = env::var_os("PATH").unwrap_or_default();
+        env::split_paths(&path).any(|folder| folder.join(self.to_string()).is_file())
+    }
+}
+
+/// A test that needs `tools`. If one is missing the test is skipped, and names it.
+pub fn trial(name: impl Into<String>, tools: &[Tool], test: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
+    let missing = tools.iter().find(|tool| !tool.is_installed()).map(|tool| format!("{tool} is not installed"));
+    Trial::ignorable_test(name, move || match missing {
+        None => test().map(|()| Completion::Completed).map_err(|error| format!("{error:#}").into()),
+        Some(reason) if env::var_os(REQUIRE_TOOLS).is_some() => Err(reason.into()),
+        Some(reason) => Ok(Completion::ignored_with(reason)),
+    })
+}
+
+/// The `main` of a test binary that has no built-in harness.
+pub fn run_trials(trials: Vec<Trial>) -> ! {
+    libtest_mimic::run(&Arguments::from_args(), trials).exit()
+}
