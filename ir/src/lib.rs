@@ -4,6 +4,7 @@
 //! scalar or vector [`Type`]s: aggregates are dissolved, and an instruction may have several results.
 
 pub mod analysis;
+pub mod eval;
 
 mod access;
 mod apint;
