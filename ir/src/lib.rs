@@ -5,6 +5,7 @@
 
 pub mod analysis;
 pub mod eval;
+pub mod interp;
 
 mod access;
 mod apint;

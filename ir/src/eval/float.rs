@@ -52,9 +52,13 @@ fn sign_bit(kind: FloatKind) -> u128 {
     1 << (kind.bits() - 1)
 }
 
-/// The magnitude of a finite float other than zero, as `significand * 2^exponent`.
+/// The absolute value of a finite float, as `significand * 2^exponent`.
+pub fn magnitude(kind: FloatKind, a: u128) -> Option<(u128, i32)> {
+    with_format!(F = kind, Some(F::from_bits(a)).filter(|a| a.is_finite()).map(decompose))
+}
+
 fn decompose<F: Float>(a: F) -> (u128, i32) {
-    let exponent = a.ilogb() - (F::PRECISION as i32 - 1);
+    let exponent = if a.is_zero() { 0 } else { a.ilogb() - (F::PRECISION as i32 - 1) };
     (a.abs().scalbn(-exponent).to_u128(128).value, exponent)
 }
 
@@ -157,14 +161,7 @@ pub fn from_int(kind: FloatKind, signedness: Signedness, a: &ApInt) -> u128 {
 
 /// Rounds toward zero. A NaN or a value out of range is poison.
 pub fn to_int(kind: FloatKind, signedness: Signedness, a: u128, width: u32) -> Result<ApInt, Fault> {
-    let (significand, exponent) = with_format!(
-        F = kind,
-        match F::from_bits(a).category() {
-            Category::NaN | Category::Infinity => return Err(Fault::Poison),
-            Category::Zero => return Ok(ApInt::zero(width)),
-            Category::Normal => decompose(F::from_bits(a)),
-        }
-    );
+    let (significand, exponent) = magnitude(kind, a).ok_or(Fault::Poison)?;
     let whole = significand.unbounded_shr(exponent.min(0).unsigned_abs());
     let shift = exponent.max(0).unsigned_abs();
     let too_large = 128 - whole.leading_zeros() + shift > width;
