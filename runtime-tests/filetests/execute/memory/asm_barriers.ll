@@ -1,0 +1,31 @@
+; Empty inline assembly passes tied operands through unchanged.
+
+; EXPECT: tied(20, 3) == -17
+define i64 @tied(i64 %x, i64 %y) {
+  %hidden = call i64 asm "", "=r,0,~{dirflag},~{fpsr},~{flags}"(i64 %x)
+  %pair = call { i64, i64 } asm sideeffect "", "=r,=r,1,0"(i64 %hidden, i64 %y)
+  %first = extractvalue { i64, i64 } %pair, 0
+  %second = extractvalue { i64, i64 } %pair, 1
+  %difference = sub i64 %first, %second
+  ret i64 %difference
+}
+
+; EXPECT: tied_byte(0x1ff) == 255
+define i64 @tied_byte(i64 %x) {
+  %byte = trunc i64 %x to i8
+  %hidden = call i8 asm "", "=r,0"(i8 %byte)
+  %wide = zext i8 %hidden to i64
+  ret i64 %wide
+}
+
+; EXPECT: memory(8) == 8
+define i64 @memory(i64 %x) {
+  %slot = alloca i64
+  store i64 %x, ptr %slot
+  call void asm sideeffect "", "r,~{memory},~{dirflag},~{fpsr},~{flags}"(ptr %slot)
+  call void asm sideeffect "", "=*m,*m"(ptr elementtype(i64) %slot, ptr elementtype(i64) %slot)
+  call void asm sideeffect "", "imr,~{memory}"(i64 5)
+  call void asm sideeffect "", "~{memory}"()
+  %back = load i64, ptr %slot
+  ret i64 %back
+}
