@@ -1,0 +1,76 @@
+//! A comparison of several contenders with a baseline on several cases, printed as Markdown.
+
+use std::fmt;
+
+use crate::statistics::{geometric_mean, median};
+
+pub struct Table {
+    title: &'static str,
+    columns: Vec<String>,
+    rows: Vec<(String, Vec<Cell>)>,
+}
+
+#[derive(Clone, Copy)]
+struct Cell {
+    value: f64,
+    ratio: f64,
+}
+
+impl Table {
+    /// The first column is the baseline.
+    pub fn new(title: &'static str, columns: Vec<String>) -> Self {
+        Self { title, columns, rows: Vec::new() }
+    }
+
+    /// Adds a case from rounds of measurements, each with a sample for every column. No rounds add no row.
+    ///
+    /// Ratios are taken within a round, since the machine's speed drifts from one round to the next.
+    pub fn add(&mut self, case: &str, rounds: &[Vec<f64>]) {
+        let cell = |column: usize| {
+            let value = median(rounds.iter().map(|round| round[column]))?;
+            Some(Cell { value, ratio: median(rounds.iter().map(|round| round[column] / round[0]))? })
+        };
+        let cells: Option<Vec<_>> = (0..self.columns.len()).map(cell).collect();
+        self.rows.extend(cells.map(|cells| (case.into(), cells)));
+    }
+
+    /// A column's ratio to the baseline in each case.
+    pub fn ratios(&self, column: usize) -> impl Iterator<Item = f64> {
+        self.rows.iter().map(move |(_, cells)| cells[column].ratio)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let count = self.columns.len();
+        let mut row = |head: &str, cells: Vec<String>| {
+            let cells: String = cells.iter().map(|cell| format!(" {cell:>18} |")).collect();
+            writeln!(f, "| {head:<20} |{cells}")
+        };
+        row(self.title, self.columns.clone())?;
+        row("---", vec!["---:".into(); count])?;
+        for (case, cells) in &self.rows {
+            row(case, cells.iter().map(|Cell { value, ratio }| format!("{value:.0} ({ratio:.3})")).collect())?;
+        }
+        let means = (0..count).filter_map(|column| geometric_mean(self.ratios(column)));
+        row("**Geometric mean**", means.map(|mean| format!("**{mean:.3}**")).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn drift_between_rounds_cancels() {
+        let mut table = Table::new("Time", vec!["baseline".into(), "other".into()]);
+        table.add("case", &[vec![10.0, 20.0], vec![30.0, 60.0], vec![20.0, 90.0]]);
+        table.add("not measured", &[]);
+        assert_eq!(table.ratios(1).collect::<Vec<_>>(), [2.0]);
+        assert!(table.to_string().contains("60 (2.000)"));
+    }
+}
