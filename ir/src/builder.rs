@@ -5,15 +5,20 @@ use std::ops::{Deref, DerefMut};
 use smallvec::SmallVec;
 
 use crate::{
-    Access, BinOp, BlockId, CallSite, CastOp, Flags, FloatPredicate, Function, InstId, InstSpec, IntPredicate, Loc, Op,
-    Position, Signedness, Type, UnOp, Value, Values,
+    Access, ApInt, BinOp, BlockId, CallSite, CastOp, Flags, FloatPredicate, Function, InstId, InstSpec, IntPredicate,
+    Loc, Op, OverflowOp, Position, Signedness, Type, UnOp, Value, Values, fold,
 };
+
+/// A few values, such as an instruction's operands.
+pub type ValueList = SmallVec<[Value; 4]>;
 
 /// Dereferences to its function, for types and constants.
 pub struct Builder<'f> {
     func: &'f mut Function,
     pub position: Position,
     pub loc: Loc,
+    /// How many more [folds](crate::fold) may start within one another. Zero builds exactly what is asked for.
+    pub(crate) fold_depth: u8,
 }
 
 impl Deref for Builder<'_> {
@@ -40,11 +45,16 @@ macro_rules! binary_shorthands {
 
 impl<'f> Builder<'f> {
     pub fn before(func: &'f mut Function, inst: InstId) -> Self {
-        Self { loc: func.loc(inst), position: Position::Before(inst), func }
+        Self { loc: func.loc(inst), position: Position::Before(inst), func, fold_depth: 0 }
     }
 
     pub fn at_end(func: &'f mut Function, block: BlockId, loc: Loc) -> Self {
-        Self { func, position: Position::End(block), loc }
+        Self { func, position: Position::End(block), loc, fold_depth: 0 }
+    }
+
+    /// Makes the methods that return values [fold](crate::fold) what they can, so these may be old values or constants.
+    pub fn folding(self) -> Self {
+        Self { fold_depth: fold::MAX_DEPTH, ..self }
     }
 
     pub fn block(&self) -> BlockId {
@@ -64,16 +74,24 @@ impl<'f> Builder<'f> {
         self.func.insert(self.position, InstSpec { op, flags: Flags::empty(), args, results, targets, loc: self.loc })
     }
 
+    /// Any instruction that names no block.
+    pub fn values(&mut self, op: Op, flags: Flags, args: &[Value], results: &[Type]) -> ValueList {
+        fold::simplify(self, op, args, results).unwrap_or_else(|| {
+            let inst =
+                self.func.insert(self.position, InstSpec { op, flags, args, results, targets: &[], loc: self.loc });
+            self.results(inst).collect()
+        })
+    }
+
     /// Any instruction with one result.
     pub fn value(&mut self, op: Op, args: &[Value], ty: Type) -> Value {
-        let inst = self.inst(op, args, &[ty], &[]);
-        self.result(inst)
+        self.values(op, Flags::empty(), args, &[ty])[0]
     }
 
     /// Any instruction with two results.
     pub fn pair(&mut self, op: Op, args: &[Value], types: [Type; 2]) -> (Value, Value) {
-        let inst = self.inst(op, args, &types, &[]);
-        (self.results(inst).at(0), self.results(inst).at(1))
+        let results = self.values(op, Flags::empty(), args, &types);
+        (results[0], results[1])
     }
 
     pub fn unary(&mut self, op: UnOp, value: Value) -> Value {
@@ -94,6 +112,27 @@ impl<'f> Builder<'f> {
     }
 
     binary_shorthands!(add: Add, sub: Sub, mul: Mul, and: And, or: Or, xor: Xor, shl: Shl, lshr: LShr, ashr: AShr);
+
+    /// A binary operation with `b` in every lane.
+    pub fn binary_bits(&mut self, op: BinOp, a: Value, b: ApInt) -> Value {
+        let b = self.func.splat_bits(self.func.ty(a), b);
+        self.binary(op, a, b)
+    }
+
+    /// The wrapped result, and whether it wrapped.
+    pub fn overflow(&mut self, op: OverflowOp, a: Value, b: Value) -> (Value, Value) {
+        self.pair(Op::Overflow(op), &[a, b], [self.ty(a), self.ty(a).with_element(Type::I1)])
+    }
+
+    /// The low and the high half of the product.
+    pub fn mul_wide(&mut self, signedness: Signedness, a: Value, b: Value) -> (Value, Value) {
+        self.pair(Op::MulWide(signedness), &[a, b], [self.ty(a); 2])
+    }
+
+    /// The sign of `value` in every bit.
+    pub fn sign_mask(&mut self, value: Value) -> Value {
+        self.binary_imm(BinOp::AShr, value, self.ty(value).element_bits() - 1)
+    }
 
     pub fn not(&mut self, value: Value) -> Value {
         self.binary_imm(BinOp::Xor, value, -1)
@@ -132,6 +171,16 @@ impl<'f> Builder<'f> {
         self.value(Op::Select, &[condition, then, otherwise], self.ty(then))
     }
 
+    pub fn extract_lane(&mut self, vector: Value, lane: u32) -> Value {
+        let index = self.int(Type::I64, lane.into());
+        self.value(Op::ExtractElement, &[vector, index], self.ty(vector).element())
+    }
+
+    pub fn insert_lane(&mut self, vector: Value, value: Value, lane: u32) -> Value {
+        let index = self.int(Type::I64, lane.into());
+        self.value(Op::InsertElement, &[vector, value, index], self.ty(vector))
+    }
+
     /// `pointer` plus `bytes`.
     pub fn offset(&mut self, pointer: Value, bytes: i64) -> Value {
         if bytes == 0 {
@@ -154,7 +203,7 @@ impl<'f> Builder<'f> {
     pub fn stack_slot(&mut self, crate::Layout { size, align }: crate::Layout) -> Value {
         let top = self.first_inst(self.entry()).map_or(Position::End(self.entry()), Position::Before);
         let count = self.int(Type::I64, 1);
-        Builder { func: self.func, position: top, loc: self.loc }.value(Op::Alloca { size, align }, &[count], Type::PTR)
+        Builder { func: self.func, position: top, ..*self }.value(Op::Alloca { size, align }, &[count], Type::PTR)
     }
 
     pub fn call(&mut self, site: CallSite, callee: Value, args: &[Value]) -> Values {

@@ -5,6 +5,7 @@
 
 pub mod analysis;
 pub mod eval;
+pub mod fold;
 pub mod interp;
 
 mod access;

@@ -5,7 +5,8 @@
 //! - Every block is reachable, there is at most one `indirectbr`, and no instruction is dead.
 //! - Every value has a register type, but for parameters and the operands and results of calls, inline assembly and
 //!   `ret`. Such a value is made by a `Pack`, or is used only by `Unpack`s and as such an operand, and the parts are
-//!   those of [`Legality::abi_parts`]. No other `Pack` or `Unpack` remains.
+//!   those of [`Legality::abi_parts`]. No other `Pack` or `Unpack` remains, but between words and an integer
+//!   register type that is wider than a word, where the target must support them.
 //! - The target [supports](Legality::supports) every instruction but phis, calls, inline assembly, terminators,
 //!   `freeze`, `alloca` and scalar `PtrAdd`, which it always takes.
 //! - A `PtrAdd` has any stride. Lane indices are constants in range. A constant vector has no addresses in it.

@@ -2,6 +2,8 @@
 
 pub mod code;
 pub mod legality;
+pub mod legalize;
+pub mod prepare;
 
 mod context;
 mod timings;

@@ -2,6 +2,8 @@
 
 mod cfg;
 mod dominators;
+mod known_bits;
 
 pub use cfg::Cfg;
 pub use dominators::Dominators;
+pub use known_bits::KnownBits;

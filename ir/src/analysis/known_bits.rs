@@ -1,0 +1,99 @@
+//! Which bits of a scalar integer are the same in every execution in which it is not poison.
+
+use crate::{ApInt, BinOp, CastOp, Function, Op, Signedness, UnOp, Value};
+
+/// How many instructions deep the analysis looks. Each has at most two operands that count.
+const MAX_DEPTH: u32 = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KnownBits {
+    pub zeros: ApInt,
+    pub ones: ApInt,
+}
+
+impl KnownBits {
+    pub fn of(func: &Function, value: Value) -> Self {
+        Self::within(func, value, MAX_DEPTH)
+    }
+
+    /// The largest that the value may be, read as unsigned.
+    pub fn max(&self) -> ApInt {
+        !&self.zeros
+    }
+
+    /// The fewest bits that surely hold the unsigned value.
+    pub fn active_bits(&self) -> u32 {
+        self.max().active_bits()
+    }
+
+    pub fn is_non_negative(&self) -> bool {
+        self.zeros.is_negative()
+    }
+
+    fn within(func: &Function, value: Value, depth: u32) -> Self {
+        if let Some(int) = func.as_int(value) {
+            return Self { zeros: !int, ones: int.clone() };
+        }
+        let width = func.ty(value).bits();
+        let known = (depth > 0 && func.ty(value).is_int()).then(|| Self::of_result(func, value, depth - 1));
+        known.flatten().unwrap_or_else(|| Self::fitting(width, width))
+    }
+
+    fn of_result(func: &Function, value: Value, depth: u32) -> Option<Self> {
+        let inst = func.def_inst(value)?;
+        let (width, is_first) = (func.ty(value).bits(), func.result(inst) == value);
+        let arg = |index: usize| Self::within(func, func.args(inst)[index], depth);
+        let constant = |index: usize| u32::try_from(func.as_u64(func.args(inst)[index])?).ok();
+        Some(match func.op(inst) {
+            Op::Binary(BinOp::Shl) => arg(0).shifted(constant(1)?, ApInt::shl),
+            Op::Binary(BinOp::LShr) if let Some(amount) = constant(1) => arg(0).shifted(amount, ApInt::lshr),
+            Op::Binary(BinOp::AShr) if let Some(amount) = constant(1) => arg(0).map(|bits| bits.ashr(amount)),
+            Op::Binary(op) => Self::of_binary(op, arg(0), arg(1))?,
+            Op::MulWide(Signedness::Unsigned) if !is_first => {
+                Self::fitting(width, (arg(0).active_bits() + arg(1).active_bits()).saturating_sub(width))
+            }
+            Op::Cast(CastOp::ZExt) => {
+                let narrow = arg(0);
+                Self { zeros: !&narrow.max().zext(width), ones: narrow.ones.zext(width) }
+            }
+            Op::Cast(CastOp::SExt | CastOp::Trunc) => arg(0).map(|bits| bits.sext(width)),
+            Op::Unary(UnOp::Ctpop | UnOp::Ctlz | UnOp::Cttz) => Self::fitting(width, width.ilog2() + 1),
+            Op::Select => {
+                let (then, otherwise) = (arg(1), arg(2));
+                Self { zeros: &then.zeros & &otherwise.zeros, ones: &then.ones & &otherwise.ones }
+            }
+            _ => return None,
+        })
+    }
+
+    fn of_binary(op: BinOp, a: Self, b: Self) -> Option<Self> {
+        let fitting = |bits| Self::fitting(a.zeros.width(), bits);
+        Some(match op {
+            BinOp::And => Self { zeros: &a.zeros | &b.zeros, ones: &a.ones & &b.ones },
+            BinOp::Or => Self { zeros: &a.zeros & &b.zeros, ones: &a.ones | &b.ones },
+            BinOp::Xor => Self {
+                zeros: &(&a.zeros & &b.zeros) | &(&a.ones & &b.ones),
+                ones: &(&a.zeros & &b.ones) | &(&a.ones & &b.zeros),
+            },
+            BinOp::Add => fitting(a.active_bits().max(b.active_bits()) + 1),
+            BinOp::Mul => fitting(a.active_bits() + b.active_bits()),
+            BinOp::UDiv | BinOp::LShr => fitting(a.active_bits()),
+            BinOp::URem | BinOp::UMin => fitting(a.active_bits().min(b.active_bits())),
+            _ => return None,
+        })
+    }
+
+    /// All that is known is that the value needs no more than `bits` bits.
+    fn fitting(width: u32, bits: u32) -> Self {
+        Self { zeros: ApInt::all_ones(width).shl(bits), ones: ApInt::zero(width) }
+    }
+
+    /// After a shift that brings in zeros.
+    fn shifted(self, amount: u32, shift: fn(&ApInt, u32) -> ApInt) -> Self {
+        Self { zeros: !&shift(&self.max(), amount), ones: shift(&self.ones, amount) }
+    }
+
+    fn map(self, change: impl Fn(&ApInt) -> ApInt) -> Self {
+        Self { zeros: change(&self.zeros), ones: change(&self.ones) }
+    }
+}

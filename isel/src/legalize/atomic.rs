@@ -1,0 +1,53 @@
+//! `atomicrmw` as a loop around `cmpxchg`.
+
+use ir::{Access, AtomicOrdering, BinOp, Op, RmwOp, Type, Value};
+
+use super::sweep::{Legalizer, Node};
+
+impl Legalizer<'_> {
+    pub fn updates_in_loop(&self, node: &Node, op: RmwOp, access: Access) -> bool {
+        let int = Type::int(node.ty.bits().min(Type::MAX_INT_BITS));
+        let is_integer_exchange = op == RmwOp::Xchg && !node.ty.is_int();
+        !is_integer_exchange && self.has(Op::CmpXchg(access), int, Type::PTR)
+    }
+
+    pub fn update_in_loop(&mut self, node: &Node, op: RmwOp, access: Access) -> Value {
+        let (pointer, int, before) = (node.args[0], Type::int(node.ty.bits()), self.block());
+        let (after, body) = (self.split_block(node.inst), self.add_block());
+        self.switch_to(before);
+        let first = self.load(int, pointer, Access { atomic: Some(AtomicOrdering::Monotonic), ..access });
+        self.jump(body);
+
+        self.switch_to(body);
+        let phi = self.phi(int, &[]);
+        let expected = self.result(phi);
+        let old = self.bits_as(expected, node.ty);
+        let new = self.updated(op, old, node.args[1]);
+        let new = self.bits_of(new);
+        let (seen, is_done) = self.pair(Op::CmpXchg(access), &[pointer, expected, new], [int, Type::I1]);
+        self.branch(is_done, after, body);
+        self.set_incoming(phi, [(before, first), (body, seen)]);
+        old
+    }
+
+    fn updated(&mut self, op: RmwOp, old: Value, operand: Value) -> Value {
+        let arithmetic = match op {
+            RmwOp::Xchg => return operand,
+            RmwOp::Add => BinOp::Add,
+            RmwOp::Sub => BinOp::Sub,
+            RmwOp::And | RmwOp::Nand => BinOp::And,
+            RmwOp::Or => BinOp::Or,
+            RmwOp::Xor => BinOp::Xor,
+            RmwOp::Max => BinOp::SMax,
+            RmwOp::Min => BinOp::SMin,
+            RmwOp::UMax => BinOp::UMax,
+            RmwOp::UMin => BinOp::UMin,
+            RmwOp::FAdd => BinOp::FAdd,
+            RmwOp::FSub => BinOp::FSub,
+            RmwOp::FMax => BinOp::MaxNum,
+            RmwOp::FMin => BinOp::MinNum,
+        };
+        let result = self.binary(arithmetic, old, operand);
+        if op == RmwOp::Nand { self.not(result) } else { result }
+    }
+}

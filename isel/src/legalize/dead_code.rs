@@ -1,0 +1,45 @@
+//! Removes what no side effect depends on, and the unused second results of what remains.
+
+use cranelift_entity::EntitySet;
+use ir::{BinOp, InstId, Op};
+
+use super::sweep::Legalizer;
+
+impl Legalizer<'_> {
+    pub fn remove_dead_code(&mut self) {
+        let insts: Vec<InstId> = self.all_insts().collect();
+        let mut live = EntitySet::with_capacity(self.inst_bound());
+        let mut pending = Vec::new();
+        for &root in insts.iter().filter(|&&inst| self.op(inst).has_side_effects()) {
+            live.insert(root);
+            pending.push(root);
+            while let Some(inst) = pending.pop() {
+                pending.extend(
+                    self.args(inst).iter().filter_map(|&arg| self.def_inst(arg)).filter(|&def| live.insert(def)),
+                );
+            }
+        }
+        let mut pairs = Vec::new();
+        for inst in insts {
+            if !live.contains(inst) {
+                self.remove_inst(inst);
+            } else if matches!(self.op(inst), Op::Overflow(_) | Op::MulWide(_)) {
+                pairs.push(inst);
+            }
+        }
+        pairs.into_iter().for_each(|inst| self.drop_second_result(inst));
+    }
+
+    fn drop_second_result(&mut self, inst: InstId) {
+        let op = Op::Binary(if let Op::Overflow(op) = self.op(inst) { op.parts().0 } else { BinOp::Mul });
+        let (first, args) = (self.result(inst), self.args_array::<2>(inst));
+        let ty = self.ty(first);
+        if self.use_count(self.results(inst).at(1)) == 0 && self.has(op, ty, ty) {
+            self.stand_before(inst);
+            let plain = self.inst(op, &args, &[ty], &[]);
+            let plain = self.result(plain);
+            self.replace_uses(first, plain);
+            self.remove_inst(inst);
+        }
+    }
+}

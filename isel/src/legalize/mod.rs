@@ -1,0 +1,79 @@
+//! Rewrites a function into operations and types that the target has; [`crate::legality`] states the result.
+//!
+//! An illegal instruction is rewritten where it stands, in terms of the parts of its operands, and what that emits is
+//! legalized in turn. `Unpack` takes the parts out of an operand and `Pack` joins those of a result, so a rewrite needs
+//! to know nothing of its neighbours: the two cancel as the instructions are built, and so do parts that are zero.
+//!
+//! Rewrites use an operand more than once without freezing it. That is sound since nothing from here on gives a value
+//! different bits at different uses, except the constant `undef`, which arithmetic reads as zero.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `sweep` | visits the instructions, and sends each illegal one to its rewrite |
+//! | `parts`, `bit_image`, `boundary` | how values are held: in general, across bitcasts, across calls |
+//! | `promote`, `split`, `expand`, `bit_tricks`, `divide` | integers: in a wider type, in words, by other operations |
+//! | `float`, `convert`, `library` | floats, their conversions, and calls to the runtime |
+//! | `vector`, `round_trips` | vectors, by pieces or by lanes |
+//! | `memory`, `bulk_memory`, `atomic`, `intrinsic` | accesses, and what computes no arithmetic |
+//! | `switch`, `clusters`, `indirect`, `edges`, `demote`, `dead_code` | control flow |
+//! | `check` | tests the result against the contract |
+
+mod atomic;
+mod bit_image;
+mod bit_tricks;
+mod boundary;
+mod bulk_memory;
+mod check;
+mod clusters;
+mod convert;
+mod dead_code;
+mod demote;
+mod divide;
+pub(crate) mod edges;
+mod expand;
+mod float;
+mod indirect;
+mod intrinsic;
+mod library;
+mod memory;
+mod parts;
+mod promote;
+mod round_trips;
+mod split;
+mod sweep;
+mod switch;
+mod vector;
+
+use ir::{Function, Op};
+
+pub use check::check;
+
+use crate::Context;
+use edges::EdgeEdits;
+use sweep::Legalizer;
+
+pub fn run(func: &mut Function, cx: &Context) -> ir::Result<()> {
+    indirect::merge_branches(func);
+    let mut edits = EdgeEdits::default();
+    for block in func.blocks().collect::<Vec<_>>() {
+        if !edits.fold_terminator(func, block) && func.op(func.terminator(block)) == Op::Switch {
+            switch::lower(func, block, cx.target.word(), &mut edits);
+        }
+    }
+
+    let mut legalizer = Legalizer::new(func, cx);
+    legalizer.bridge_params();
+    let cfg = loop {
+        let cfg = std::mem::take(&mut edits).finish(&mut legalizer);
+        legalizer.sweep(&cfg)?;
+        if !legalizer.change_control_flow(&mut edits) {
+            break cfg;
+        }
+    };
+    legalizer.remove_dead_code();
+    if cx.options.optimizes() {
+        legalizer.avoid_round_trips();
+    }
+    demote::across_returns_twice(func, &cfg);
+    Ok(())
+}

@@ -1,0 +1,5 @@
+//! Optional passes that shape a function for selection. They run before legalization, and may use any operation.
+
+pub mod divide_by_constant;
+pub mod duplicate_returns;
+pub mod split_branches;

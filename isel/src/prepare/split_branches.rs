@@ -1,0 +1,98 @@
+//! Before: `br (and a, b), then, else`. After: `br a, second, else`, and in a new block `br b, then, else`.
+//!
+//! Likewise for `or`, and for the selects that spell the two. Each comparison then feeds its branch through the flags.
+//! Nothing is frozen: `a` is poison only if the old condition was, and `b` is reached only where it decided that.
+//! An undefined `a` may go either way, and both lead where the old branch would have gone if `b` decides.
+
+use ir::{BinOp, BlockId, Builder, Function, InstId, Op, Position, Value};
+
+use crate::Context;
+use crate::legalize::edges::{EdgeEdits, remove_terminator, set_weights};
+
+/// How many instructions before the branch are considered for moving to the second block.
+const SINK_WINDOW: usize = 16;
+
+pub fn run(func: &mut Function, _: &Context) -> ir::Result<()> {
+    let mut pending: Vec<BlockId> = func.blocks().filter(|&block| joined_condition(func, block).is_some()).collect();
+    if pending.is_empty() {
+        return Ok(());
+    }
+    let mut edits = EdgeEdits::default();
+    while let Some(block) = pending.pop() {
+        if let Some(condition) = joined_condition(func, block) {
+            let second = edits.add_block(func, block);
+            split(func, block, second, condition);
+            pending.extend([block, second]);
+        }
+    }
+    edits.finish(func);
+    Ok(())
+}
+
+/// `first` is evaluated first, and alone decides if it is `decisive`.
+struct Joined {
+    inst: InstId,
+    first: Value,
+    second: Value,
+    decisive: bool,
+}
+
+fn as_joined(func: &Function, value: Value) -> Option<Joined> {
+    let (first, second, decisive) = match func.expr(value)? {
+        (Op::Binary(BinOp::And), &[first, second]) => (first, second, false),
+        (Op::Binary(BinOp::Or), &[first, second]) => (first, second, true),
+        (Op::Select, &[first, second, no]) if func.as_u64(no) == Some(0) => (first, second, false),
+        (Op::Select, &[first, yes, second]) if func.as_u64(yes) == Some(1) => (first, second, true),
+        _ => return None,
+    };
+    Some(Joined { inst: func.def_inst(value)?, first, second, decisive })
+}
+
+fn joined_condition(func: &Function, block: BlockId) -> Option<Joined> {
+    let branch = Some(func.terminator(block)).filter(|&inst| func.op(inst) == Op::Branch)?;
+    let condition = func.args(branch)[0];
+    let joined = as_joined(func, condition).filter(|_| func.use_count(condition) == 1)?;
+    let is_test = |value| {
+        let is_comparison = matches!(func.expr(value), Some((Op::ICmp(_) | Op::FCmp(_), _)));
+        func.use_count(value) == 1 && (is_comparison || as_joined(func, value).is_some())
+    };
+    (func.block_of(joined.inst) == block && is_test(joined.first) && is_test(joined.second)).then_some(joined)
+}
+
+fn split(func: &mut Function, block: BlockId, second: BlockId, joined: Joined) {
+    let branch = func.terminator(block);
+    let (then, otherwise, loc) = (func.targets(branch)[0], func.targets(branch)[1], func.loc(branch));
+    let weights = remove_terminator(func, branch);
+    func.remove_inst(joined.inst);
+    let [taken, not_taken] = if joined.decisive { [then, second] } else { [second, otherwise] };
+    let early = Builder::at_end(func, block, loc).branch(joined.first, taken, not_taken);
+    let late = Builder::at_end(func, second, loc).branch(joined.second, then, otherwise);
+    if let Some(&[yes, no]) = weights.as_deref() {
+        // Each of the two tests is taken to decide equally often.
+        let (yes, no) = (u64::from(yes), u64::from(no));
+        let weights =
+            if joined.decisive { [[yes, yes + 2 * no], [yes, 2 * no]] } else { [[2 * yes + no, no], [2 * yes, no]] };
+        set_weights(func, early, &weights[0]);
+        set_weights(func, late, &weights[1]);
+    }
+    sink(func, block, second);
+}
+
+/// Moves to `second` the last instructions of `block` that only it needs.
+fn sink(func: &mut Function, block: BlockId, second: BlockId) {
+    let mut may_move_loads = true;
+    for inst in func.insts_backwards(block).skip(1).take(SINK_WINDOW).collect::<Vec<_>>() {
+        let is_movable = match func.op(inst) {
+            op if op.has_side_effects() => {
+                may_move_loads = false;
+                false
+            }
+            Op::Load(_) => may_move_loads,
+            op => !matches!(op, Op::Phi | Op::Alloca { .. }),
+        };
+        let is_needed_there = |result| func.sole_user(result).is_some_and(|user| func.block_of(user) == second);
+        if is_movable && func.results(inst).all(is_needed_there) {
+            func.move_inst(inst, Position::Before(func.first_after_phis(second)));
+        }
+    }
+}
