@@ -97,13 +97,12 @@ impl Scalar {
 impl Type {
     /// The type of an argument or a result.
     pub fn random(rng: &mut Rng) -> Self {
-        std::iter::repeat_with(|| Self::nested(rng, 2)).find(Self::is_agreed).expect("the supply is endless")
+        Self::nested(rng, 2)
     }
 
     /// The type of an argument that `...` stands for.
     pub fn random_variadic(rng: &mut Rng) -> Self {
-        let is_usable = |ty: &Self| !ty.is_promoted() && ty.is_agreed_for_va_arg();
-        std::iter::repeat_with(|| Self::random(rng)).find(is_usable).expect("the supply is endless")
+        std::iter::repeat_with(|| Self::random(rng)).find(|ty| !ty.is_promoted()).expect("the supply is endless")
     }
 
     fn nested(rng: &mut Rng, depth: u32) -> Self {
@@ -123,12 +122,12 @@ impl Type {
         matches!(*self, Self::Scalar(scalar) if [Scalar::Bool, FLOAT].contains(&scalar) || NARROW.contains(&scalar.name()))
     }
 
-    fn is_agreed(&self) -> bool {
-        true
-    }
-
-    fn is_agreed_for_va_arg(&self) -> bool {
-        true
+    fn contains(&self, wanted: Scalar) -> bool {
+        match self {
+            Self::Scalar(scalar) | Self::Complex(scalar) | Self::Vector(scalar, _) => *scalar == wanted,
+            Self::Array(element, _) => element.contains(wanted),
+            Self::Record(record) => record.fields.iter().any(|field| field.contains(wanted)),
+        }
     }
 
     /// Every scalar in a value of this type, with the expression that reaches it from `place`.
@@ -169,13 +168,18 @@ impl Record {
             let ty = Type::nested(rng, depth);
             if rng.u8(..6) == 0 { Type::Array(Box::new(ty), rng.usize(1..=3)) } else { ty }
         };
-        let fields = (0..count).map(field).collect();
+        let fields: Vec<_> = (0..count).map(field).collect();
         let layout = match rng.u8(..10) {
             0 => Layout::Packed,
             1 => Layout::Aligned(pick(rng, &[16, 32, 64])),
             _ => Layout::Natural,
         };
-        Self { fields, active: (rng.u8(..5) == 0).then(|| rng.usize(..count)), layout }
+        let active = (rng.u8(..5) == 0).then(|| rng.usize(..count));
+
+        // The one shape left out: clang and gcc pass a union of a `__float128` and other floats differently, so it
+        // fails through llc too.
+        let is_disputed = count > 1 && fields.iter().any(|field| field.contains(FLOAT128));
+        Self { fields, active: active.filter(|_| !is_disputed), layout }
     }
 
     fn specifier(&self) -> String {
