@@ -1,5 +1,4 @@
 ; The C library reads a `va_list` that minicc's code made, after named arguments that reach the stack.
-; NO-INTERPRETER: it has no vprintf
 
 @format = private constant [15 x i8] c"%d %g %Lg %ld\0A\00"
 

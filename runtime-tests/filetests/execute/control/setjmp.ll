@@ -1,6 +1,5 @@
 ; A value that is live only after the second return of `setjmp` must keep its place while the first path,
 ; which never rejoins, uses every register and many spill slots.
-; NO-INTERPRETER: it has no setjmp
 
 @buffer = internal global [200 x i8] zeroinitializer, align 16
 @cell = internal global i64 1

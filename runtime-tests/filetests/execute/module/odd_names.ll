@@ -8,7 +8,7 @@
 @a.b$c-d = internal global i32 32
 @text = private constant [9 x i8] c"\22\5C\01\37\FF#;\09\00"
 
-define i32 @"ns::f<int, 2>(x)"(i32 %"the value") noinline {
+define i32 @"ns::f<long int>(x)"(i32 %"the value") noinline {
 "entry block":
   br label %"0x"
 "0x":
@@ -36,7 +36,7 @@ define i32 @main() {
   %s3 = add i32 %s2, %d
   %s4 = add i32 %s3, %e
   %s5 = add i32 %s4, %f
-  %s6 = call i32 @"ns::f<int, 2>(x)"(i32 %s5)
+  %s6 = call i32 @"ns::f<long int>(x)"(i32 %s5)
   %s7 = call i32 @ret(i32 %s6)
   %length = call i64 @"\01strlen"(ptr @text)
   %short = trunc i64 %length to i32
