@@ -22,7 +22,7 @@ const MAX_SLOTS: usize = 1 << 24;
 pub(super) type Data = SmallVec<[Datum; 2]>;
 
 /// A datum for each of a function's values.
-pub(super) type Slots = PrimaryMap<Value, Datum>;
+pub type Slots = PrimaryMap<Value, Datum>;
 
 pub(super) struct Frame<'a> {
     pub func: &'a Function,

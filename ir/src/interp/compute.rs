@@ -6,7 +6,7 @@ use super::calls::Data;
 use super::datum::{Datum, Lane, junk_bits, low_word};
 use super::halt::{Step, undefined};
 use super::machine::Interpreter;
-use crate::eval::{self, Fault, int};
+use crate::eval::{self, Fault, float, int};
 use crate::{ApInt, BinOp, CastOp, Flags, Function, InstId, Op, Type, UnOp};
 
 impl Interpreter<'_> {
@@ -118,6 +118,24 @@ fn one_lane<'a>(
         Err(Fault::Poison) => Ok((None, None)),
         Err(Fault::Undefined(what)) => Err(undefined(what)),
     }
+}
+
+/// Sets the sign and the lowest bit of the NaNs in the first result, unless `op` only moves bits.
+pub(super) fn vary_nans(op: Op, ty: Type, mut results: Data) -> Data {
+    let is_arithmetic = match op {
+        Op::Unary(op) => !matches!(op, UnOp::Freeze | UnOp::FNeg | UnOp::FAbs),
+        Op::Binary(op) => op != BinOp::CopySign,
+        Op::Cast(op) => op != CastOp::Bitcast,
+        _ => matches!(op, Op::Ternary(_) | Op::Math(_) | Op::Reduce(_)),
+    };
+    if let (true, Some(kind)) = (is_arithmetic, ty.float_kind()) {
+        results[0] = Datum::from_fn(ty, |index| {
+            let bits = results[0].lanes()[index].as_ref()?.to_u128()?;
+            let is_nan = float::class(kind, bits) & float::CLASS_NAN != 0;
+            Some(ApInt::new(kind.bits(), if is_nan { bits | 1 << (kind.bits() - 1) | 1 } else { bits }))
+        });
+    }
+    results
 }
 
 fn select(condition: &Datum, then: &Datum, otherwise: &Datum, ty: Type) -> Datum {

@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::calls::{Data, Frame, is_within};
-use super::compute::lanewise;
+use super::compute::{lanewise, vary_nans};
 use super::datum::{Datum, low_word};
 use super::halt::{Halt, Step, undefined, unsupported};
 use super::machine::Interpreter;
@@ -41,8 +41,11 @@ impl Interpreter<'_> {
 
     /// Data beyond the current instruction's results are dropped.
     pub(super) fn set_results(&mut self, results: Data) {
-        let frame = self.frame_mut();
-        frame.func.results(frame.inst).zip(results).for_each(|(result, datum)| frame.slots[result] = datum);
+        let Frame { func, inst, slots, .. } = self.frames.last_mut().expect("a function is running");
+        func.results(*inst).zip(results).for_each(|(result, datum)| slots[result] = datum);
+        if let Some(observer) = &mut self.observer {
+            observer(func, *inst, slots);
+        }
     }
 
     pub(super) fn advance(&mut self) {
@@ -110,6 +113,9 @@ impl Interpreter<'_> {
             Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, func, inst)?,
             Op::VaArg => Some(self.va_arg(self.address(args[0])?, func.ty(func.result(inst)))?),
             Op::LandingPad { .. } => return Err(unsupported("unwinding")),
+            op if self.options.unusual_nans => {
+                return Ok(vary_nans(op, func.ty(func.result(inst)), self.compute(func, inst)?));
+            }
             _ => return self.compute(func, inst),
         };
         Ok(result.into_iter().collect())

@@ -12,7 +12,8 @@ use super::halt::{ExitStatus, Halt, Step, undefined};
 use super::memory::{Kind, Memory};
 use super::varargs::Abi;
 use crate::{
-    ApInt, Diagnostic, GlobalId, GlobalKind, Loc, Module, Result, RuntimeFn, Shape, Signature, Structor, Type,
+    ApInt, Diagnostic, Function, GlobalId, GlobalKind, InstId, Loc, Module, Result, RuntimeFn, Shape, Signature,
+    Structor, Type,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -21,13 +22,18 @@ pub struct Options {
     pub step_limit: Option<u64>,
     /// The byte that arbitrary values are made of. It also moves every address.
     pub junk: u8,
+    /// Arithmetic gives negative NaNs with a payload, as LLVM allows, instead of the usual ones.
+    pub unusual_nans: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { step_limit: None, junk: 0xA5 }
+        Self { step_limit: None, junk: 0xA5, unusual_nans: false }
     }
 }
+
+/// Sees each instruction but phis and branches once it has run, with the latest datum of each value.
+pub type Observer<'a> = &'a mut dyn FnMut(&Function, InstId, &Slots);
 
 pub struct Interpreter<'a> {
     pub(super) module: &'a Module,
@@ -35,6 +41,7 @@ pub struct Interpreter<'a> {
     pub(super) abi: Abi,
     pub(super) stdout: &'a mut dyn Write,
     pub(super) stderr: &'a mut dyn Write,
+    pub(super) observer: Option<Observer<'a>>,
     pub(super) memory: Memory,
     pub(super) addresses: SecondaryMap<GlobalId, u64>,
     pub(super) runtime_addresses: FxHashMap<RuntimeFn, u64>,
@@ -72,6 +79,7 @@ impl<'a> Interpreter<'a> {
             abi: Abi::of(module),
             stdout,
             stderr,
+            observer: None,
             memory: Memory::new(options.junk),
             addresses: SecondaryMap::new(),
             runtime_addresses: FxHashMap::default(),
@@ -89,6 +97,10 @@ impl<'a> Interpreter<'a> {
         let destructors = interpreter.by_priority(&module.destructors);
         interpreter.exit_handlers.extend(destructors.into_iter().map(|address| (address, None)));
         Ok(interpreter)
+    }
+
+    pub fn observe(&mut self, observer: Observer<'a>) {
+        self.observer = Some(observer);
     }
 
     /// Runs the constructors, `main`, the `atexit` handlers and the destructors. `args` starts with the program's name.

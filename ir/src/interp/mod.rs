@@ -20,7 +20,7 @@ mod machine;
 mod memory;
 mod varargs;
 
-pub use calls::MAX_CALL_DEPTH;
+pub use calls::{MAX_CALL_DEPTH, Slots};
 pub use datum::{Datum, Lane};
 pub use halt::ExitStatus;
-pub use machine::{Interpreter, Options};
+pub use machine::{Interpreter, Observer, Options};
