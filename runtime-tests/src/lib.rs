@@ -1,5 +1,7 @@
 //! What the tests that compile and run programs share. `docs/testing.md` describes the suites.
 
+pub mod generate;
+
 mod command;
 mod compiler;
 pub mod filetest;
