@@ -7,6 +7,7 @@ pub mod analysis;
 pub mod eval;
 pub mod fold;
 pub mod interp;
+pub mod text;
 
 mod access;
 mod apint;
@@ -21,6 +22,7 @@ mod predicate;
 mod runtime;
 mod shape;
 mod signature;
+mod sources;
 mod types;
 
 pub use access::*;
@@ -36,6 +38,7 @@ pub use predicate::*;
 pub use runtime::*;
 pub use shape::*;
 pub use signature::*;
+pub use sources::*;
 pub use types::*;
 
 /// Declares a `Copy` index into an arena that prints with a prefix, as in `bb3`.

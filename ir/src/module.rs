@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{EntityRef, PrimaryMap};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use crate::{AddrSpace, Align, DataLayout, FnAttrs, Function, Loc, Signature, Symbol, TargetAttrs, entity};
 
@@ -223,4 +225,25 @@ pub struct TbaaTagNode {
     pub base: TbaaType,
     pub access: TbaaType,
     pub offset: u64,
+}
+
+/// Builds a [`Tbaa`] in which equal nodes are one, and a type comes after its fields.
+#[derive(Default)]
+pub struct TbaaInterner {
+    types: IndexSet<TbaaTypeNode, FxBuildHasher>,
+    tags: IndexSet<TbaaTagNode, FxBuildHasher>,
+}
+
+impl TbaaInterner {
+    pub fn ty(&mut self, node: TbaaTypeNode) -> TbaaType {
+        TbaaType::new(self.types.insert_full(node).0)
+    }
+
+    pub fn tag(&mut self, node: TbaaTagNode) -> TbaaTag {
+        TbaaTag::new(self.tags.insert_full(node).0)
+    }
+
+    pub fn finish(self) -> Tbaa {
+        Tbaa { types: self.types.into_iter().collect(), tags: self.tags.into_iter().collect() }
+    }
 }

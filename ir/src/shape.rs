@@ -3,6 +3,7 @@
 //! An aggregate value dissolves into its leaves when it is parsed. Shapes remain in signatures, because an ABI
 //! treats each argument as a whole.
 
+use std::fmt;
 use std::sync::Arc;
 
 use crate::{Align, DataLayout, Layout, Type};
@@ -122,5 +123,23 @@ impl Shape {
 impl From<Type> for Shape {
     fn from(ty: Type) -> Self {
         Self::Value(ty)
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Void => write!(out, "void"),
+            Self::Value(ty) => write!(out, "{ty}"),
+            Self::Array(array) => write!(out, "[{} x {}]", array.length, array.element),
+            Self::Struct(structure) => {
+                let (open, close) = if structure.packed { ("<{", "}>") } else { ("{", "}") };
+                write!(out, "{open}")?;
+                for (index, field) in structure.fields.iter().enumerate() {
+                    write!(out, "{} {}", if index == 0 { "" } else { "," }, field.shape)?;
+                }
+                write!(out, " {close}")
+            }
+        }
     }
 }

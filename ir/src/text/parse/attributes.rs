@@ -1,0 +1,258 @@
+//! Calling conventions, and the attributes of parameters, functions and calls.
+//!
+//! Each is kept, skipped because code is right without it, or refused because it is not.
+
+use std::sync::Arc;
+
+use super::Parser;
+use super::lexer::{Kind, Lexer, Token};
+use crate::{Align, Convention, FnAttrs, Layout, Param, ParamAttrs, Result, Shape, TargetAttrs, ValueRange};
+
+#[derive(Default)]
+pub struct ParamAttributes {
+    attrs: ParamAttrs,
+    pub align: Option<Align>,
+    byval: Option<Layout>,
+    range: Option<Box<ValueRange>>,
+}
+
+impl ParamAttributes {
+    #[inline]
+    pub fn apply_to(self, shape: Shape) -> Param {
+        let byval = self.byval.map(|layout| Layout { align: self.align.unwrap_or(layout.align), ..layout });
+        Param { shape, attrs: self.attrs, byval, range: self.range }
+    }
+}
+
+#[derive(Default)]
+pub struct FnAttributes<'a> {
+    pub attrs: FnAttrs,
+    pub target: TargetAttrs,
+    pub align: Option<Align>,
+    /// An attribute that minicc cannot honour in a function's body. Callers need not know of it.
+    pub refused: Option<Token<'a>>,
+}
+
+impl<'a> FnAttributes<'a> {
+    pub fn read_group(lexer: &mut Lexer<'a>) -> Result<Self> {
+        let mut group = Self::default();
+        lexer.expect("{")?;
+        while !lexer.eat("}") {
+            if !group.eat_attribute(lexer)? {
+                let unknown = lexer.expect_kind(Kind::Word, "an attribute or '}'")?;
+                return Err(unknown.unsupported("the attribute"));
+            }
+        }
+        Ok(group)
+    }
+
+    fn eat_attribute(&mut self, lexer: &mut Lexer<'a>) -> Result<bool> {
+        if lexer.token.kind == Kind::String {
+            self.string_attribute(lexer)?;
+            return Ok(true);
+        }
+        if lexer.eat("align") {
+            lexer.eat("=");
+            self.align = Some(lexer.alignment()?);
+            return Ok(true);
+        }
+        if lexer.eat("memory") {
+            self.attrs |= memory_effects(lexer)?;
+            return Ok(true);
+        }
+        match lexer.word() {
+            b"noreturn" => self.attrs |= FnAttrs::NORETURN,
+            b"nounwind" => self.attrs |= FnAttrs::NOUNWIND,
+            b"willreturn" => self.attrs |= FnAttrs::WILLRETURN,
+            b"returns_twice" => self.attrs |= FnAttrs::RETURNS_TWICE,
+            b"convergent" => self.attrs |= FnAttrs::CONVERGENT,
+            b"cold" => self.attrs |= FnAttrs::COLD,
+            b"noinline" => self.attrs |= FnAttrs::NOINLINE,
+            b"alwaysinline" => self.attrs |= FnAttrs::ALWAYSINLINE,
+            b"inlinehint" => self.attrs |= FnAttrs::INLINEHINT,
+            b"optnone" => self.attrs |= FnAttrs::OPTNONE,
+            b"noredzone" => self.attrs |= FnAttrs::NOREDZONE,
+            b"readnone" => self.attrs |= FnAttrs::READNONE | FnAttrs::READONLY,
+            b"readonly" => self.attrs |= FnAttrs::READONLY,
+            [] => return Ok(false),
+            word if is_listed(word, SKIPPED_ON_FUNCTIONS) => {}
+            word if is_listed(word, REFUSED_ON_FUNCTIONS) => self.refused = Some(lexer.token),
+            _ => return Ok(false),
+        }
+        skip_with_argument(lexer)?;
+        Ok(true)
+    }
+
+    fn string_attribute(&mut self, lexer: &mut Lexer<'a>) -> Result<()> {
+        let (token, key) = (lexer.token, lexer.string()?);
+        let value = if lexer.eat("=") { lexer.utf8_string()? } else { String::new() };
+        match (&*key, value.as_str()) {
+            (b"target-cpu", cpu) => self.target.cpu = Some(Arc::from(cpu)),
+            (b"target-features", features) => self.target.features = Some(Arc::from(features)),
+            (b"frame-pointer", "all" | "non-leaf" | "non-leaf-no-reserve") => self.attrs |= FnAttrs::FRAME_POINTER,
+            (_, "false" | "0" | "none" | "skip") => {}
+            (key, _) if is_listed(key, REFUSED_STRINGS) => self.refused = Some(token),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+const SKIPPED_ON_FUNCTIONS: &str = "allockind allocsize argmemonly builtin denormal_fpenv \
+    disable_sanitizer_instrumentation hot inaccessiblemem_or_argmemonly inaccessiblememonly jumptable minsize \
+    mustprogress nobuiltin nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree \
+    noimplicitfloat nomerge nonlazybind nooutline noprofile norecurse nosanitize_bounds nosanitize_coverage nosync \
+    null_pointer_is_valid optdebug optforfuzzing optsize sanitize_address sanitize_alloc_token sanitize_hwaddress \
+    sanitize_memory sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread \
+    sanitize_type skipprofile speculatable strictfp uwtable vscale_range writeonly";
+
+const REFUSED_ON_FUNCTIONS: &str = "alignstack fn_ret_thunk_extern hybrid_patchable naked presplitcoroutine safestack \
+    sanitize_memtag shadowcallstack speculative_load_hardening ssp sspreq sspstrong";
+
+const REFUSED_STRINGS: &str = "fentry-call function-instrument instrument-function-entry-inlined \
+    instrument-function-exit-inlined interrupt no_caller_saved_registers patchable-function patchable-function-entry \
+    patchable-function-prefix sign-return-address split-stack stackrealign use-soft-float zero-call-used-regs";
+
+fn is_listed(word: &[u8], list: &str) -> bool {
+    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word)
+}
+
+/// Skips `name`, `name(..)` or `name=value`.
+fn skip_with_argument(lexer: &mut Lexer) -> Result<()> {
+    lexer.advance();
+    if lexer.eat("=") {
+        lexer.advance();
+    }
+    if lexer.is("(") { lexer.skip_group() } else { Ok(()) }
+}
+
+/// What follows `memory`. Which memory is touched is forgotten.
+fn memory_effects(lexer: &mut Lexer) -> Result<FnAttrs> {
+    let mut attrs = FnAttrs::READNONE | FnAttrs::READONLY;
+    lexer.expect("(")?;
+    while !lexer.eat(")") {
+        match lexer.word() {
+            b"read" => attrs -= FnAttrs::READNONE,
+            b"write" | b"readwrite" => attrs = FnAttrs::empty(),
+            word if word == b"none" || lexer.is(",") || lexer.token.kind == Kind::Label => {}
+            _ => return Err(lexer.expected("a memory effect")),
+        }
+        lexer.advance();
+    }
+    Ok(attrs)
+}
+
+impl<'a> Parser<'_, 'a> {
+    pub fn convention(&mut self) -> Result<Convention> {
+        let convention = match self.word() {
+            b"ccc" => Convention::C,
+            b"fastcc" => Convention::Fast,
+            b"coldcc" => Convention::Cold,
+            [b'c', b'c', ..]
+            | [.., b'c', b'c']
+            | b"ptx_kernel"
+            | b"ptx_device"
+            | b"aarch64_vector_pcs"
+            | b"spir_func"
+            | b"spir_kernel"
+            | b"amdgpu_kernel" => return Err(self.token.unsupported("the calling convention")),
+            _ => return Ok(Convention::C),
+        };
+        self.advance();
+        Ok(convention)
+    }
+
+    /// Attributes and references to groups of them.
+    pub fn fn_attributes(&mut self) -> Result<FnAttributes<'a>> {
+        let mut all = FnAttributes::default();
+        loop {
+            if let [b'#', b'0'..=b'9', ..] = self.token.text {
+                // LLVM, too, takes a group that is not defined as empty.
+                let Some(group) = self.scope.attribute_groups.get(&self.lexer.take().name()) else { continue };
+                all.attrs |= group.attrs;
+                all.target.cpu = all.target.cpu.or_else(|| group.target.cpu.clone());
+                all.target.features = all.target.features.or_else(|| group.target.features.clone());
+                all.align = all.align.or(group.align);
+                all.refused = all.refused.or(group.refused);
+            } else if !all.eat_attribute(self)? {
+                return Ok(all);
+            }
+        }
+    }
+
+    /// The attributes of a call. A call needs no comma before the next instruction, which is no attribute.
+    #[inline]
+    pub fn call_attributes(&mut self) -> Result<FnAttrs> {
+        let mut attrs = FnAttrs::empty();
+        while let [b'#', b'0'..=b'9', ..] = self.token.text {
+            attrs |= self.scope.attribute_groups.get(&self.lexer.take().name()).map_or(attrs, |group| group.attrs);
+        }
+        match self.token.text {
+            [b'%' | b',', ..] | b"br" | b"store" | b"call" | b"tail" | b"ret" | b"unreachable" | b"to" => Ok(attrs),
+            _ => Ok(attrs | self.fn_attributes()?.attrs),
+        }
+    }
+
+    pub fn param_attributes(&mut self) -> Result<ParamAttributes> {
+        let mut all = ParamAttributes::default();
+        loop {
+            match self.word() {
+                b"noundef" => all.attrs |= ParamAttrs::NOUNDEF,
+                b"nonnull" => all.attrs |= ParamAttrs::NONNULL,
+                b"noalias" => all.attrs |= ParamAttrs::NOALIAS,
+                b"zeroext" => all.attrs |= ParamAttrs::ZEROEXT,
+                b"signext" => all.attrs |= ParamAttrs::SIGNEXT,
+                b"sret" => all.attrs |= ParamAttrs::SRET,
+                b"align" | b"byval" | b"range" => {
+                    self.valued_attribute(&mut all)?;
+                    continue;
+                }
+                b"nocapture"
+                | b"captures"
+                | b"readonly"
+                | b"readnone"
+                | b"writeonly"
+                | b"returned"
+                | b"nofree"
+                | b"immarg"
+                | b"dereferenceable"
+                | b"dereferenceable_or_null"
+                | b"nofpclass"
+                | b"initializes"
+                | b"elementtype"
+                | b"allocalign"
+                | b"allocptr"
+                | b"writable"
+                | b"dead_on_unwind"
+                | b"dead_on_return"
+                | b"noext" => {}
+                b"inreg" | b"inalloca" | b"preallocated" | b"byref" | b"nest" | b"alignstack" | b"swiftself"
+                | b"swifterror" | b"swiftasync" => return Err(self.token.unsupported("the attribute")),
+                _ if self.token.kind == Kind::String => {}
+                _ => return Ok(all),
+            }
+            skip_with_argument(self)?;
+        }
+    }
+
+    fn valued_attribute(&mut self, all: &mut ParamAttributes) -> Result<()> {
+        let name = self.take().text;
+        if name == b"align" && !self.is("(") {
+            all.align = Some(self.alignment()?);
+            return Ok(());
+        }
+        self.expect("(")?;
+        match name {
+            b"align" => all.align = Some(self.alignment()?),
+            b"byval" => all.byval = Some(self.shape()?.layout(&self.scope.data_layout)),
+            _ => {
+                let ty = self.value_type()?;
+                let start = self.integer(ty)?;
+                self.expect(",")?;
+                let end = self.integer(ty)?;
+                all.range = (start != end).then(|| Box::new(ValueRange { start, end }));
+            }
+        }
+        self.expect(")")
+    }
+}

@@ -1,0 +1,170 @@
+//! Calls to `@llvm.*` and `@minicc.*`, which become one instruction, a few, or none.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::Body;
+use super::calls::Arguments;
+use super::locals::Operand;
+use crate::text::parse::lexer::Token;
+use crate::text::spelling;
+use crate::{Access, Align, CastOp, Constant, Flags, Intrinsic, Op, Result, Shape, Signedness, Type, UnOp, Value};
+
+#[derive(Clone, Copy)]
+pub enum Builtin {
+    Op(Op),
+    /// Says nothing that minicc uses. Its arguments may be metadata.
+    Ignored,
+    /// Gives its first argument.
+    Identity,
+    /// Gives its first argument, which is likely to equal the second.
+    Expect,
+    /// Rounds a float in this way, and converts it to an integer.
+    RoundToInt(UnOp),
+    LoadRelative,
+    PtrMask,
+    SanitizerTrap,
+}
+
+static BY_NAME: LazyLock<FxHashMap<String, Builtin>> = LazyLock::new(|| {
+    let access = Access::aligned(Align::ONE);
+    let lowered = [
+        ("dbg.declare dbg.value dbg.label dbg.assign dbg.addr var.annotation codeview.annotation", Builtin::Ignored),
+        ("experimental.noalias.scope.decl donothing sideeffect fake.use pseudoprobe", Builtin::Ignored),
+        ("invariant.start invariant.end", Builtin::Ignored),
+        ("annotation ptr.annotation launder.invariant.group strip.invariant.group", Builtin::Identity),
+        ("ssa.copy threadlocal.address expect.with.probability", Builtin::Identity),
+        ("expect", Builtin::Expect),
+        ("lround llround", Builtin::RoundToInt(UnOp::Round)),
+        ("lrint llrint", Builtin::RoundToInt(UnOp::Rint)),
+        ("load.relative", Builtin::LoadRelative),
+        ("ptrmask", Builtin::PtrMask),
+        ("ubsantrap", Builtin::SanitizerTrap),
+        ("memcpy.inline", Builtin::Op(Op::MemCopy(access))),
+        ("memset.inline", Builtin::Op(Op::MemSet(access))),
+    ];
+    let lowered = lowered
+        .into_iter()
+        .flat_map(|(names, builtin)| names.split(' ').map(move |name| (format!("llvm.{name}"), builtin)));
+    spelling::intrinsics().map(|(name, op)| (name, Builtin::Op(op))).chain(lowered).collect()
+});
+
+impl Builtin {
+    pub fn named(name: &[u8]) -> Option<Self> {
+        if !name.starts_with(b"llvm.") && !name.starts_with(b"minicc.") {
+            return None;
+        }
+        let is_type = |rest: &[u8]| {
+            matches!(rest, [b'.', b'i' | b'f' | b'p' | b'v' | b'a', b'0'..=b'9', ..] | [b'.', b'b', b'f', b'1', ..])
+        };
+        let end = (0..name.len()).find(|&at| is_type(&name[at..])).unwrap_or(name.len());
+        BY_NAME.get(str::from_utf8(&name[..end]).ok()?).copied()
+    }
+}
+
+impl Body<'_, '_> {
+    /// Reads what follows the name.
+    pub fn builtin(&mut self, builtin: Builtin, name: Token, flags: Flags, result: &Shape) -> Result<Operand> {
+        let arguments = match builtin {
+            Builtin::Ignored => self.parser.skip_group().map(|()| Arguments::default())?,
+            _ => self.arguments()?,
+        };
+        self.parser.call_attributes()?;
+        if self.parser.is("[") {
+            // The bundles of `llvm.assume` and of float intrinsics only add facts.
+            self.parser.skip_group()?;
+        }
+        let operand = self.expand(builtin, flags, &arguments, result);
+        operand.ok_or_else(|| name.error(format!("wrong arguments or result type for {name}")))
+    }
+
+    /// `None` if the call does not have the builtin's form. The verifier checks the types of what is emitted.
+    fn expand(&mut self, builtin: Builtin, flags: Flags, arguments: &Arguments, result: &Shape) -> Option<Operand> {
+        let value = match (builtin, &arguments.leaves[..]) {
+            (Builtin::Op(op), _) => return self.intrinsic_op(op, flags, arguments, result),
+            (Builtin::Ignored, _) => {
+                return Some(Operand::new(result, result.leaves().iter().map(|leaf| self.build.poison(leaf.ty))));
+            }
+            (Builtin::SanitizerTrap, _) => {
+                return Some(self.emit_shaped(Op::Intrinsic(Intrinsic::Trap), flags, &[], result, &[]).1);
+            }
+            (Builtin::Identity, &[value, ..]) => value,
+            (Builtin::Expect, &[value, likely]) => {
+                self.expected.extend(self.build.as_int(likely).map(|likely| (value, likely.clone())));
+                value
+            }
+            (Builtin::RoundToInt(rounding), &[value]) => {
+                let rounded = self.build.unary(rounding, value);
+                // Out of range, the result is unspecified, but not poison.
+                let converted = self.build.value(Op::Cast(CastOp::FpToSi), &[rounded], result.as_value()?);
+                self.build.freeze(converted)
+            }
+            (Builtin::LoadRelative, &[table, offset]) => {
+                let entry = self.add_bytes(table, offset);
+                let distance = self.build.load(Type::I32, entry, Access::aligned(Align::at_least(4)));
+                self.add_bytes(table, distance)
+            }
+            (Builtin::PtrMask, &[pointer, mask]) => {
+                // An offset, unlike `inttoptr`, keeps the pointer's provenance.
+                let address = self.build.value(Op::Cast(CastOp::PtrToInt), &[pointer], self.build.ty(mask));
+                let masked = self.build.and(address, mask);
+                let change = self.build.sub(masked, address);
+                self.add_bytes(pointer, change)
+            }
+            _ => return None,
+        };
+        (result.as_value()? == self.build.ty(value)).then_some(Operand::Value(value))
+    }
+
+    fn add_bytes(&mut self, pointer: Value, bytes: Value) -> Value {
+        if let Some(bytes) = self.build.as_i64(bytes) {
+            return self.leaf_address(pointer, bytes as u64);
+        }
+        let bytes = self.resize_to_i64(bytes, Signedness::Signed);
+        self.add_scaled(pointer, bytes, 1, Flags::empty())
+    }
+
+    /// Moves the arguments that must be constants into the operation and its flags.
+    fn intrinsic_op(&mut self, op: Op, mut flags: Flags, arguments: &Arguments, result: &Shape) -> Option<Operand> {
+        let mut args = arguments.leaves.clone();
+        let op = match op {
+            Op::Unary(UnOp::Abs | UnOp::Ctlz | UnOp::Cttz) => {
+                flags.set(Flags::POISON_AT_EDGE, self.build.as_u64(args.pop()?)? != 0);
+                op
+            }
+            Op::IsFpClass(_) => Op::IsFpClass(self.build.as_u64(args.pop()?)?.try_into().ok()?),
+            Op::MemCopy(_) | Op::MemMove(_) | Op::MemSet(_) => {
+                let volatile = self.build.as_u64(args.pop()?)? != 0;
+                let length = self.resize_to_i64(args.pop()?, Signedness::Unsigned);
+                args.push(length);
+                let access = Access { volatile, ..Access::aligned(arguments.align?) };
+                match op {
+                    Op::MemCopy(_) => Op::MemCopy(access),
+                    Op::MemMove(_) => Op::MemMove(access),
+                    _ => Op::MemSet(access),
+                }
+            }
+            Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => {
+                // Up to LLVM 21 a size comes first.
+                let marker = self.build.inst(op, &[args.pop()?], &[], &[]);
+                self.lifetime_markers.push(marker);
+                return (*result == Shape::Void).then_some(Operand::Void);
+            }
+            _ => op,
+        };
+        Some(self.emit_shaped(op, flags, &args, result, &[]).1)
+    }
+
+    /// Up to LLVM 21 a marker may reach its slot through any pointer. If one does, the others tell only half the story.
+    pub fn drop_unclear_lifetimes(&mut self) {
+        let is_clear = |&marker: &_| {
+            let pointer = self.build.args(marker)[0];
+            matches!(self.build.expr(pointer), Some((Op::Alloca { .. }, _)))
+                || self.build.as_constant(pointer) == Some(&Constant::Poison)
+        };
+        if !self.lifetime_markers.iter().all(is_clear) {
+            self.lifetime_markers.iter().for_each(|&marker| self.build.remove_inst(marker));
+        }
+    }
+}
