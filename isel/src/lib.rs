@@ -1,12 +1,19 @@
 //! The part of code generation that all targets share. Nothing here names a target.
+//!
+//! [`pipeline`] makes a function legal for a target, as [`legality`] defines that. [`machine`] takes it from there to
+//! the [`code`] that is written out, asking a [`Target`] for instructions.
 
 pub mod code;
 pub mod legality;
 pub mod legalize;
+pub mod machine;
+pub mod pipeline;
 pub mod prepare;
 
 mod context;
+mod target;
 mod timings;
 
 pub use context::{Context, OptLevel, Options};
+pub use target::{Frame, Native, Target};
 pub use timings::Timings;

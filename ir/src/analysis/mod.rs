@@ -7,3 +7,10 @@ mod known_bits;
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use known_bits::KnownBits;
+mod frequency;
+mod loops;
+mod probability;
+
+pub use frequency::Frequencies;
+pub use loops::Loops;
+pub use probability::Probabilities;

@@ -1,0 +1,82 @@
+//! A listing's text for the GNU assembler. The target prints the instructions; the directives are the same everywhere.
+
+use std::fmt::{Display, Write};
+
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use ir::Symbol;
+use smallvec::SmallVec;
+
+use super::{Data, DataId, Item, Label, Listing};
+use crate::Native;
+use crate::code::{SymbolNames, Unwind};
+
+impl<T: Native> Listing<T> {
+    /// All that stands between the function's own label and its end.
+    pub fn write_assembly(&self, names: &dyn SymbolNames, text: &mut String) {
+        let referenced = self.referenced_labels();
+        let mut block_addresses = SecondaryMap::<Label, SmallVec<[_; 1]>>::new();
+        self.block_addresses.iter().for_each(|&(id, label)| block_addresses[label].push(Symbol::Global(id)));
+
+        let mut print = T::printer(self, names);
+        for item in &self.items {
+            match *item {
+                Item::Inst(ref inst) => print(inst, text),
+                Item::Label(label) => {
+                    block_addresses[label].iter().for_each(|&symbol| _ = writeln!(text, "{}:", names.spelling(symbol)));
+                    if referenced.contains(label) {
+                        _ = writeln!(text, "{}:", self.label_name(label));
+                    }
+                }
+                Item::Align(align) => _ = writeln!(text, "\t.p2align {}", align.log2()),
+                Item::Unwind(rule) => write_unwind(rule, text),
+            }
+        }
+        self.data.iter().for_each(|(id, data)| self.write_data(id, data, text));
+    }
+
+    pub fn label_name(&self, label: Label) -> impl Display {
+        format!(".LBB{}_{}", self.id.index(), label.index())
+    }
+
+    pub fn data_name(&self, id: DataId) -> impl Display {
+        format!(".LBB{}_{id}", self.id.index())
+    }
+
+    fn referenced_labels(&self) -> EntitySet<Label> {
+        let mut referenced = EntitySet::new();
+        referenced.extend(
+            self.items.iter().filter_map(|item| if let Item::Inst(inst) = item { inst.target() } else { None }),
+        );
+        for data in self.data.values() {
+            if let Data::JumpTable(labels) = data {
+                referenced.extend(labels.iter().copied());
+            }
+        }
+        referenced
+    }
+
+    fn write_data(&self, id: DataId, data: &Data, text: &mut String) {
+        let name = self.data_name(id);
+        _ = writeln!(text, "\t.p2align {}, 0\n{name}:", data.align().log2());
+        match data {
+            Data::Constant(bytes) => {
+                for word in bytes.as_chunks().0 {
+                    _ = writeln!(text, "\t.long {:#010x}", u32::from_le_bytes(*word));
+                }
+            }
+            Data::JumpTable(labels) => {
+                labels.iter().for_each(|&label| _ = writeln!(text, "\t.long {}-{name}", self.label_name(label)));
+            }
+        }
+    }
+}
+
+fn write_unwind(rule: Unwind, text: &mut String) {
+    _ = match rule {
+        Unwind::Cfa(reg, offset) => writeln!(text, "\t.cfi_def_cfa {}, {offset}", reg.0),
+        Unwind::CfaOffset(offset) => writeln!(text, "\t.cfi_def_cfa_offset {offset}"),
+        Unwind::Saved(reg, offset) => writeln!(text, "\t.cfi_offset {}, {offset}", reg.0),
+        Unwind::RememberState => writeln!(text, "\t.cfi_remember_state"),
+        Unwind::RestoreState => writeln!(text, "\t.cfi_restore_state"),
+    };
+}

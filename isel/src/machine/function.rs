@@ -1,0 +1,114 @@
+//! A function in machine IR.
+
+use cranelift_entity::PrimaryMap;
+use ir::{Align, GlobalId, Loc, entity};
+use smallvec::SmallVec;
+
+use super::{Bank, Inst, PhysReg, Reg, RegSet, RegType};
+
+entity!(Label, "bb");
+entity!(DataId, "data");
+
+pub struct MachineFunction<E: 'static> {
+    pub id: GlobalId,
+    pub loc: Loc,
+    /// A block comes after its dominators, each loop is in one piece, and no edge is critical.
+    pub blocks: PrimaryMap<Label, Block<E>>,
+    pub regs: PrimaryMap<Reg, RegType>,
+    pub data: PrimaryMap<DataId, Data>,
+    /// Where each `blockaddress` points.
+    pub labels: Vec<(GlobalId, Label)>,
+    pub frame: FrameNeeds,
+    pub align: Align,
+    /// The physical registers that it writes, known after allocation.
+    pub written: RegSet,
+}
+
+pub struct Block<E: 'static> {
+    pub params: SmallVec<[Reg; 2]>,
+    /// The last is a terminator.
+    pub insts: Vec<Inst<E>>,
+    pub successors: SmallVec<[Label; 2]>,
+    /// For the parameters of the block that this one jumps to.
+    pub args: SmallVec<[Reg; 2]>,
+    /// Estimated runs in one call.
+    pub frequency: f32,
+    /// It seldom runs, compared with the loop or function that it is in.
+    pub is_cold: bool,
+    /// The first block of its innermost loop, or else the entry.
+    pub region: Label,
+}
+
+/// Read-only data that follows the function's code.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Data {
+    /// Aligned to its size.
+    Constant(SmallVec<[u8; 16]>),
+    /// For each block, its distance from the table in 32 bits.
+    JumpTable(Vec<Label>),
+}
+
+impl Data {
+    pub fn align(&self) -> Align {
+        Align::at_least(if let Self::Constant(bytes) = self { bytes.len() as u64 } else { 4 })
+    }
+}
+
+/// A part of the stack, from the top down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Area {
+    /// The arguments that the caller put on the stack.
+    Incoming,
+    /// Static allocas and the selector's temporaries.
+    Slots,
+    Spills,
+    /// The latest dynamic alloca.
+    Dynamic,
+    /// The arguments of calls.
+    Outgoing,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct FrameNeeds {
+    pub slot_bytes: u32,
+    pub spill_bytes: u32,
+    pub outgoing_bytes: u32,
+    pub outgoing_align: Align,
+    pub has_calls: bool,
+    /// The stack pointer moves in the body.
+    pub is_dynamic: bool,
+    pub wants_frame_pointer: bool,
+    pub no_red_zone: bool,
+}
+
+impl FrameNeeds {
+    /// No area is larger, so that any offset in the frame, plus as much again, fits 32 bits.
+    pub const MAX_BYTES: u32 = 1 << 30;
+}
+
+impl<E> MachineFunction<E> {
+    pub fn new(id: GlobalId, loc: Loc, align: Align) -> Self {
+        // Entries for the physical registers, so that the virtual ones are numbered after them.
+        let regs = (0..PhysReg::COUNT).map(|_| RegType { bank: Bank::Int, bits: 0 }).collect();
+        let (blocks, data, frame) = Default::default();
+        Self { id, loc, blocks, regs, data, labels: Vec::new(), frame, align, written: RegSet::EMPTY }
+    }
+
+    pub fn entry(&self) -> Label {
+        Label(0)
+    }
+
+    /// Visits each register that an instruction or an edge reads.
+    pub fn for_each_input(&mut self, mut visit: impl FnMut(&mut Reg)) {
+        for block in self.blocks.values_mut() {
+            block.insts.iter_mut().for_each(|inst| inst.for_each_input(&mut visit));
+            block.args.iter_mut().for_each(&mut visit);
+        }
+    }
+}
+
+impl<E> Block<E> {
+    pub fn terminator(&self) -> &Inst<E> {
+        self.insts.last().expect("a block ends in a terminator")
+    }
+}

@@ -1,0 +1,188 @@
+//! Machine instructions and their arguments.
+
+use ir::Loc;
+use smallvec::SmallVec;
+
+use super::{Area, DataId, FlagSet, Form, Kind, Label, PhysReg, Reg};
+use crate::Target;
+use crate::code::Reference;
+
+pub struct Inst<E: 'static> {
+    pub form: &'static Form<E>,
+    pub args: SmallVec<[Arg; 3]>,
+    pub loc: Loc,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arg {
+    Def(Reg),
+    Use(Reg),
+    Tied { def: Reg, input: Reg },
+    In(Reg, PhysReg),
+    Out(Reg, PhysReg),
+    Imm(i64),
+    Mem(Address),
+    Cond(Cond),
+    Block(Label),
+    Symbol(Reference),
+}
+
+/// A target's condition code. Each is numbered beside its inverse, as both x86 and Arm have it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cond(pub u8);
+
+impl Cond {
+    pub const fn inverse(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+}
+
+/// `base + index * scale + offset`
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub base: Base,
+    pub index: Option<Reg>,
+    pub scale: u8,
+    pub offset: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
+    None,
+    Reg(Reg),
+    Frame(Area),
+    Data(DataId),
+    Symbol(Reference),
+}
+
+impl Address {
+    pub const fn new(base: Base, offset: i32) -> Self {
+        Self { base, index: None, scale: 1, offset }
+    }
+
+    pub fn at(base: impl Into<Reg>) -> Self {
+        Self::new(Base::Reg(base.into()), 0)
+    }
+
+    pub fn indexed(self, index: Reg, scale: u8) -> Self {
+        Self { index: Some(index), scale, ..self }
+    }
+
+    pub fn plus(self, bytes: i32) -> Self {
+        Self { offset: self.offset + bytes, ..self }
+    }
+}
+
+impl Arg {
+    pub fn def(&self) -> Option<Reg> {
+        match *self {
+            Self::Def(def) | Self::Tied { def, .. } | Self::Out(def, _) => Some(def),
+            _ => None,
+        }
+    }
+
+    /// Visits each register that is read.
+    pub fn for_each_input(&mut self, mut visit: impl FnMut(&mut Reg)) {
+        match self {
+            Self::Use(input) | Self::Tied { input, .. } | Self::In(input, _) => visit(input),
+            Self::Mem(Address { base, index, .. }) => {
+                if let Base::Reg(base) = base {
+                    visit(base);
+                }
+                index.iter_mut().for_each(visit);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl<E> Inst<E> {
+    /// An instruction with no place in the source, and with an argument given for every role.
+    pub fn new(form: &'static Form<E>, args: impl Inputs) -> Self {
+        Self { form, args: args.into_args().into_iter().collect(), loc: Loc::UNKNOWN }
+    }
+
+    pub fn defs(&self) -> impl Iterator<Item = Reg> {
+        self.args.iter().filter_map(Arg::def)
+    }
+
+    pub fn for_each_input(&mut self, mut visit: impl FnMut(&mut Reg)) {
+        self.args.iter_mut().for_each(|arg| arg.for_each_input(&mut visit));
+    }
+
+    pub fn has_address(&self) -> bool {
+        self.args.iter().any(|arg| matches!(arg, Arg::Mem(_)))
+    }
+
+    pub fn cond(&self) -> Option<Cond> {
+        self.args.iter().find_map(|arg| if let Arg::Cond(cond) = arg { Some(*cond) } else { None })
+    }
+
+    pub fn map_cond(&mut self, map: impl Fn(Cond) -> Cond) {
+        for arg in &mut self.args {
+            if let Arg::Cond(cond) = arg {
+                *cond = map(*cond);
+            }
+        }
+    }
+
+    /// The block that a jump or branch goes to.
+    pub fn target(&self) -> Option<Label> {
+        if let Some(Arg::Block(label)) = self.args.last() { Some(*label) } else { None }
+    }
+
+    pub fn flags_read<T: Target>(&self) -> FlagSet {
+        let tested = self.cond().filter(|_| self.form.kind != Kind::RestoreFlag);
+        self.form.reads | tested.map_or(FlagSet::empty(), T::flags_tested)
+    }
+}
+
+impl<E> Clone for Inst<E> {
+    fn clone(&self) -> Self {
+        Self { form: self.form, args: SmallVec::from_slice(&self.args), loc: self.loc }
+    }
+}
+
+macro_rules! arg_from {
+    ($($from:ty => $make:expr;)*) => {$(
+        impl From<$from> for Arg {
+            fn from(from: $from) -> Self {
+                $make(from)
+            }
+        }
+    )*};
+}
+
+arg_from! {
+    Reg => Arg::Use;
+    PhysReg => |reg: PhysReg| Arg::Use(reg.into());
+    i64 => Arg::Imm;
+    Address => Arg::Mem;
+    Cond => Arg::Cond;
+    Label => Arg::Block;
+    Reference => Arg::Symbol;
+}
+
+/// An instruction's arguments, written as a tuple of registers, immediates, addresses and so on.
+pub trait Inputs {
+    fn into_args(self) -> impl IntoIterator<Item = Arg>;
+}
+
+macro_rules! tuple_inputs {
+    ($(($($name:ident: $ty:ident),*))*) => {$(
+        impl<$($ty: Into<Arg>),*> Inputs for ($($ty,)*) {
+            fn into_args(self) -> impl IntoIterator<Item = Arg> {
+                let ($($name,)*) = self;
+                [$($name.into()),*]
+            }
+        }
+    )*};
+}
+
+tuple_inputs! { () (a: A) (a: A, b: B) (a: A, b: B, c: C) }
+
+impl Inputs for &[Arg] {
+    fn into_args(self) -> impl IntoIterator<Item = Arg> {
+        self.iter().copied()
+    }
+}

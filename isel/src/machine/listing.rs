@@ -1,0 +1,128 @@
+//! A finished function: real instructions in their final order. Its bytes and its text are both made from this.
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+use ir::{Align, GlobalId, Result};
+
+use super::layout::Placed;
+use super::{Address, Arg, Base, Block, Cond, Data, DataId, FrameNeeds, Inst, Kind, Label, MachineFunction};
+use crate::code::Unwind;
+use crate::{Frame, Native};
+
+/// Of functions and of loops.
+const CODE_ALIGN: Align = Align::at_least(16);
+
+pub struct Listing<T: Native> {
+    pub(super) id: GlobalId,
+    pub(super) align: Align,
+    pub(super) items: Vec<Item<T::Encoding>>,
+    pub(super) data: PrimaryMap<DataId, Data>,
+    pub(super) block_addresses: Vec<(GlobalId, Label)>,
+}
+
+pub enum Item<E: 'static> {
+    Inst(Inst<E>),
+    Label(Label),
+    Align(Align),
+    Unwind(Unwind),
+}
+
+/// Gives labels for the loops inside prologues and pseudo-instructions.
+pub struct Labels {
+    next: usize,
+}
+
+impl Labels {
+    pub fn fresh(&mut self) -> Label {
+        self.next += 1;
+        Label::new(self.next - 1)
+    }
+}
+
+impl<T: Native> Listing<T> {
+    pub(super) fn new(mut machine: MachineFunction<T::Encoding>, order: &[Placed]) -> Result<Self> {
+        let FrameNeeds { slot_bytes, spill_bytes, outgoing_bytes, .. } = machine.frame;
+        FrameNeeds::check([slot_bytes, spill_bytes, outgoing_bytes].map(u64::from).iter().sum(), machine.loc)?;
+        let mut writer = Writer::<T> {
+            frame: T::Frame::new(&machine.frame, machine.written.intersection(T::CALLEE_SAVED)),
+            items: Vec::with_capacity(machine.blocks.values().map(|block| block.insts.len() + 1).sum::<usize>() + 32),
+            labels: Labels { next: machine.blocks.len() },
+        };
+        writer.frame.prologue(&mut writer.items, &mut writer.labels);
+        for (position, placed) in order.iter().enumerate() {
+            if placed.is_aligned {
+                writer.items.push(Item::Align(CODE_ALIGN));
+            }
+            writer.items.push(Item::Label(placed.label));
+            writer.block(&mut machine.blocks[placed.label], order.get(position + 1).map(|next| next.label));
+        }
+        let (id, align) = (machine.id, machine.align.max(CODE_ALIGN));
+        Ok(Self { id, align, items: writer.items, data: machine.data, block_addresses: machine.labels })
+    }
+
+    /// A listing of just these instructions, for checking an encoder.
+    pub fn of_items(id: GlobalId, items: Vec<Item<T::Encoding>>) -> Self {
+        Self { id, align: CODE_ALIGN, items, data: PrimaryMap::new(), block_addresses: Vec::new() }
+    }
+}
+
+struct Writer<T: Native> {
+    frame: T::Frame,
+    items: Vec<Item<T::Encoding>>,
+    labels: Labels,
+}
+
+impl<T: Native> Writer<T> {
+    /// `next` is the block that follows in memory.
+    fn block(&mut self, block: &mut Block<T::Encoding>, next: Option<Label>) {
+        for inst in block.insts.drain(..) {
+            match (inst.form.kind, &block.successors[..]) {
+                (Kind::Jump, &[target]) => self.jump(target, next),
+                (Kind::Branch, &[then, otherwise]) => self.branch(inst, then, otherwise, next),
+                (Kind::Exit, _) => self.exit(inst, next),
+                _ => self.inst(inst),
+            }
+        }
+    }
+
+    fn inst(&mut self, mut inst: Inst<T::Encoding>) {
+        for arg in &mut inst.args {
+            if let Arg::Mem(address @ Address { base: Base::Frame(_), .. }) = arg
+                && let Base::Frame(area) = address.base
+            {
+                let (base, offset) = self.frame.locate(area);
+                *address = Address { base: Base::Reg(base.into()), ..address.plus(offset) };
+            }
+        }
+        self.frame.expand(inst, &mut self.items, &mut self.labels);
+    }
+
+    fn jump(&mut self, target: Label, next: Option<Label>) {
+        if next != Some(target) {
+            self.inst(Inst::new(T::JUMP, (target,)));
+        }
+    }
+
+    fn branch(&mut self, mut inst: Inst<T::Encoding>, mut then: Label, mut otherwise: Label, next: Option<Label>) {
+        if next == Some(then) {
+            (then, otherwise) = (otherwise, then);
+            inst.map_cond(Cond::inverse);
+        }
+        if then != otherwise {
+            *inst.args.last_mut().expect("a branch names its target last") = Arg::Block(then);
+            self.inst(inst);
+        }
+        self.jump(otherwise, next);
+    }
+
+    /// Code after an epilogue still has the frame, so the unwinding rules are put back.
+    fn exit(&mut self, inst: Inst<T::Encoding>, next: Option<Label>) {
+        let start = self.items.len();
+        self.frame.epilogue(&mut self.items);
+        let restores = next.is_some() && self.items.len() > start;
+        self.inst(inst);
+        if restores {
+            self.items.insert(start, Item::Unwind(Unwind::RememberState));
+            self.items.push(Item::Unwind(Unwind::RestoreState));
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Machine IR, and the way from a legal function to its bytes or text.
+//!
+//! ```text
+//! select → extensions → flags → slack → regalloc → layout → listing → encode | assembly
+//! ```
+//!
+//! One [`Inst`] type serves throughout: its registers are virtual and in SSA form until `regalloc`, and physical after.
+
+mod assembly;
+mod encode;
+mod extensions;
+mod flags;
+mod form;
+mod function;
+mod inst;
+mod layout;
+mod listing;
+mod print;
+mod reg;
+mod regalloc;
+mod select;
+mod slack;
+
+use ir::{Function, Result};
+
+pub use encode::{Encoder, Fixup, FixupTarget};
+pub use form::{FlagSet, Form, Kind, Role};
+pub use function::{Area, Block, Data, DataId, FrameNeeds, Label, MachineFunction};
+pub use inst::{Address, Arg, Base, Cond, Inputs, Inst};
+pub use listing::{Item, Labels, Listing};
+pub use reg::{Bank, PhysReg, Reg, RegSet, RegType};
+pub use select::{CallKind, CallPlan, Part, Place, Selector};
+pub use slack::Slack;
+
+use crate::{Context, Native, Target};
+
+pub(crate) const OPTIONAL_PASSES: &[(&str, &str)] = &[
+    ("tail-calls", "jump to a callee that the IR marks `tail`"),
+    ("extensions", "drop zero-extensions of values that are extended already"),
+    ("flags", "keep conditions in the flags, and drop repeated compares"),
+    ("slack", "pick forms by which operands and flags die, and drop dead code"),
+    ("layout", "order blocks by frequency, and align loops"),
+];
+
+pub fn compile<T: Native>(target: &T, func: &Function, cx: &Context) -> Result<Listing<T>> {
+    let timings = &cx.options.timings;
+    let mut machine = lower(target, func, cx)?;
+    timings.time("regalloc", || regalloc::run::<T>(&mut machine, cx.options));
+    let order = timings.time("layout", || layout::run(&mut machine, cx.options.enables("layout")));
+    timings.time("listing", || Listing::new(machine, &order))
+}
+
+/// The machine IR as the register allocator gets it.
+pub fn dump<T: Target>(target: &T, func: &Function, cx: &Context) -> Result<String> {
+    Ok(print::function(&lower(target, func, cx)?, cx.module))
+}
+
+fn lower<T: Target>(target: &T, func: &Function, cx: &Context) -> Result<MachineFunction<T::Encoding>> {
+    let mut machine = cx.options.timings.time("select", || select::run(target, func, cx))?;
+    let passes: [(_, fn(&T, &mut _)); 3] =
+        [("extensions", extensions::run), ("flags", flags::run), ("slack", slack::run)];
+    for (name, run) in passes.into_iter().filter(|(name, _)| cx.options.enables(name)) {
+        cx.options.timings.time(name, || run(target, &mut machine));
+    }
+    Ok(machine)
+}

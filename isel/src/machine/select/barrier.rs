@@ -1,0 +1,99 @@
+//! Inline assembly with an empty template, which programs use to hide values and memory from the optimizer.
+//!
+//! It runs no instruction. Its inputs are computed, and each output is the input that it is tied to, or else arbitrary.
+
+use ir::{Diagnostic, InlineAsm, InstId, Result, Type, Value};
+use smallvec::SmallVec;
+
+use super::Selector;
+use crate::Target;
+use crate::machine::{Address, Arg, RegType};
+
+struct Output<'a> {
+    code: &'a str,
+    destination: Destination,
+    tied: Option<Value>,
+}
+
+#[derive(Clone, Copy)]
+enum Destination {
+    Result(Value),
+    Memory { pointer: Value },
+}
+
+impl<T: Target> Selector<'_, T> {
+    pub(super) fn barrier(&mut self, inst: InstId, asm: &InlineAsm) -> Result<()> {
+        let refuse = |what: String| Diagnostic::unsupported(self.func.loc(inst), what);
+        if !asm.template.trim().is_empty() {
+            return Err(refuse("inline assembly with a template that is not empty".to_owned()));
+        }
+        let outputs =
+            self.read_constraints(inst, &asm.constraints).filter(|outputs| outputs.iter().all(|o| self.can_give(o)));
+        let outputs =
+            outputs.ok_or_else(|| refuse(format!("the constraint string {:?} on these operands", asm.constraints)))?;
+
+        for &input in self.func.args(inst).iter().filter(|&&input| self.func.as_constant(input).is_none()) {
+            for part in self.parts(input) {
+                self.effect(T::MARKER, (Arg::Use(part),));
+            }
+        }
+        outputs.into_iter().for_each(|output| self.give(output));
+        Ok(())
+    }
+
+    fn read_constraints<'c>(&self, inst: InstId, constraints: &'c str) -> Option<SmallVec<[Output<'c>; 2]>> {
+        let (mut args, mut results) = (self.func.args(inst).iter().copied(), self.func.results(inst));
+        let mut outputs = SmallVec::<[Output; 2]>::new();
+        for constraint in constraints.split(',').filter(|text| !text.is_empty() && !text.starts_with('~')) {
+            let code = constraint.trim_start_matches(['=', '*', '&', '%']).split('|').next()?;
+            if constraint.starts_with('=') {
+                let destination = match constraint.contains('*') {
+                    true => Destination::Memory { pointer: args.next()? },
+                    false => Destination::Result(results.next()?),
+                };
+                outputs.push(Output { code, destination, tied: None });
+                continue;
+            }
+            let input = Some(args.next()?);
+            if let Ok(index) = code.parse::<usize>() {
+                outputs.get_mut(index)?.tied = input;
+            } else if let Some(output) = outputs.iter_mut().find(|output| code.starts_with('{') && output.code == code)
+            {
+                output.tied = input;
+            }
+        }
+        (args.next().is_none() && results.next().is_none()).then_some(outputs)
+    }
+
+    fn can_give(&self, output: &Output) -> bool {
+        let in_register = |ty| self.target.is_register_type(ty) && ty != Type::I1;
+        match (output.destination, output.tied.map(|input| self.func.ty(input))) {
+            (Destination::Memory { .. }, input) => input.is_none_or(in_register),
+            // A named register or a flag holds something that the program means to read.
+            (Destination::Result(result), None) => in_register(self.func.ty(result)) && !output.code.starts_with('{'),
+            (Destination::Result(result), Some(input)) => {
+                let result = self.func.ty(result);
+                result == input
+                    || in_register(result) && in_register(input) && RegType::of(result).bank == RegType::of(input).bank
+            }
+        }
+    }
+
+    fn give(&mut self, output: Output) {
+        match (output.destination, output.tied) {
+            (Destination::Result(result), Some(input)) => {
+                let (known_as, parts) = (self.parts(result), self.parts(input));
+                known_as.into_iter().zip(parts).for_each(|(known_as, part)| self.alias(known_as, part));
+            }
+            (Destination::Result(result), None) => {
+                let reg = self.undefined(RegType::of(self.func.ty(result)));
+                self.define(result, reg);
+            }
+            (Destination::Memory { pointer }, Some(input)) => {
+                let (value, pointer) = (self.reg(input), self.reg(pointer));
+                T::store(self, self.func.ty(input), value, Address::at(pointer));
+            }
+            (Destination::Memory { .. }, None) => {}
+        }
+    }
+}

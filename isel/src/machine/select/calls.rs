@@ -1,0 +1,330 @@
+//! Both sides of calls and returns. The target plans where each part of each value goes; this carries the plan out.
+
+use ir::{
+    Align, CallSite, Diagnostic, InstId, Intrinsic, Layout, Op, Param, ParamAttrs, Result, Signedness, Tail, Type,
+    Value,
+};
+use smallvec::SmallVec;
+
+use super::Selector;
+use crate::Native;
+use crate::machine::{Address, Area, Arg, Bank, Base, FrameNeeds, PhysReg, Reg, RegType};
+
+#[derive(Default)]
+pub struct CallPlan {
+    /// The parts of each leaf of each parameter, in order.
+    pub args: SmallVec<[Part; 8]>,
+    pub results: SmallVec<[Part; 2]>,
+    /// If the results do not fit registers: the memory that the caller provides, and the register that points to it.
+    pub result_memory: Option<(Layout, PhysReg)>,
+    /// Where the callee hands back the pointer to that memory, or its `sret` parameter, if it must.
+    pub returned_pointer: Option<PhysReg>,
+    pub stack_bytes: u64,
+    pub stack_align: Align,
+    /// For a variadic signature, the argument registers that are left, each with its offset in the register save area.
+    pub spare: Option<SmallVec<[(PhysReg, u32); 8]>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub ty: Type,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Reg(PhysReg),
+    /// At this offset among the stack arguments, or in the result's memory.
+    Memory(u64),
+    /// A `byval` object, copied among the stack arguments.
+    Copy {
+        offset: u64,
+        size: u64,
+    },
+    /// A result on a register stack.
+    Stacked,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CallKind {
+    Returning,
+    Tail,
+}
+
+type Fixed = SmallVec<[Arg; 8]>;
+/// Each leaf of some parameters, with its attributes.
+type Leaves = SmallVec<[(Value, ParamAttrs); 8]>;
+
+fn leaves<'p>(params: impl IntoIterator<Item = &'p Param>, values: impl IntoIterator<Item = Value>) -> Leaves {
+    let attrs =
+        params.into_iter().flat_map(|param| std::iter::repeat_n(param.attrs, param.shape.leaf_count() as usize));
+    values.into_iter().zip(attrs).collect()
+}
+
+fn area(area: Area) -> Address {
+    Address::new(Base::Frame(area), 0)
+}
+
+/// The callee's side.
+impl<T: Native> Selector<'_, T> {
+    pub fn receive_params(&mut self) -> Result<()> {
+        let (func, plan) = (self.func, T::plan_call(self, &self.func.signature));
+        FrameNeeds::check(plan.stack_bytes, self.machine.loc)?;
+        let params = leaves(&func.signature.params, func.params());
+        let mut fixed = Fixed::new();
+        if let Some(known_as) = self.result_pointer {
+            fixed.extend(plan.result_memory.map(|(_, pointer)| Arg::Out(known_as, pointer)));
+        }
+        let spare = plan.spare.iter().flatten().filter(|_| self.register_save_area.is_some());
+        let saved: SmallVec<[_; 8]> = spare.map(|&(reg, offset)| (reg, offset, whole_register(reg))).collect();
+        let saved: SmallVec<[_; 8]> =
+            saved.iter().map(|&(reg, at, ty)| (self.arriving(ty, reg, &mut fixed), at, ty)).collect();
+
+        self.receive(&params, &plan.args, area(Area::Incoming), fixed, |sel, fixed| _ = sel.effect(T::MARKER, fixed));
+        for (reg, offset, ty) in saved {
+            let to = self.register_save_area().plus(offset as i32);
+            T::store(self, ty, reg, to);
+        }
+        Ok(())
+    }
+
+    /// Where a variadic function keeps the argument registers for `va_arg`. Asking makes it save them.
+    pub fn register_save_area(&mut self) -> Address {
+        let save_area = self.register_save_area.unwrap_or_else(|| {
+            let spare = T::plan_call(self, &self.func.signature).spare.unwrap_or_default();
+            let size = spare.iter().map(|&(reg, offset)| offset + whole_register(reg).store_size()).max();
+            self.small_slot(Layout { size: size.unwrap_or(0).into(), align: self.target.stack_align() })
+        });
+        *self.register_save_area.insert(save_area)
+    }
+
+    pub fn select_return(&mut self, ret: InstId) -> Result<()> {
+        let (func, plan) = (self.func, T::plan_call(self, &self.func.signature));
+        if self.try_tail_call(ret, &plan)? {
+            return Ok(());
+        }
+        let pointer = match plan.result_memory {
+            Some(_) => Some(self.result_pointer()),
+            None => sret(&func.signature.params, func.params()).map(|pointer| self.reg(pointer)),
+        };
+        let results = leaves([&func.signature.result], func.args(ret).iter().copied());
+        let mut fixed = self.pass(&results, &plan.results, pointer.map_or(area(Area::Outgoing), Address::at));
+        fixed.extend(pointer.zip(plan.returned_pointer).map(|(pointer, reg)| Arg::In(pointer, reg)));
+        T::ret(self, &fixed);
+        Ok(())
+    }
+
+    fn result_pointer(&mut self) -> Reg {
+        let pointer = self.result_pointer.unwrap_or_else(|| self.new_reg(RegType::of(Type::PTR)));
+        *self.result_pointer.insert(pointer)
+    }
+}
+
+fn whole_register(reg: PhysReg) -> Type {
+    if reg.bank() == Bank::Int { Type::I64 } else { Type::I64.vector(2) }
+}
+
+fn sret(params: &[Param], values: impl IntoIterator<Item = Value>) -> Option<Value> {
+    leaves(params, values).into_iter().find(|(_, attrs)| attrs.contains(ParamAttrs::SRET)).map(|(value, _)| value)
+}
+
+/// The caller's side.
+impl<T: Native> Selector<'_, T> {
+    pub fn select_call(&mut self, call: InstId, site: &CallSite) -> Result<()> {
+        let (func, plan) = (self.func, T::plan_call(self, &site.signature));
+        if site.tail == Tail::Must {
+            return Err(Diagnostic::unsupported(
+                func.loc(call),
+                "a `musttail` call that forwards `...` or copies `byval` arguments",
+            ));
+        }
+        FrameNeeds::check(plan.stack_bytes, func.loc(call))?;
+        let frame = &mut self.machine.frame;
+        frame.outgoing_bytes = frame.outgoing_bytes.max(plan.stack_bytes as u32);
+        frame.outgoing_align = frame.outgoing_align.max(plan.stack_align);
+
+        let args = leaves(&site.signature.params, func.args(call)[1..].iter().copied());
+        let mut fixed = self.pass(&args, &plan.args, area(Area::Outgoing));
+        let mut memory = area(Area::Outgoing);
+        if let Some((layout, pointer)) = plan.result_memory {
+            memory = self.new_slot(Layout { align: self.target.stack_align(), ..layout }, func.loc(call))?;
+            fixed.push(Arg::In(T::address_of(self, memory), pointer));
+        }
+        let results = leaves([&site.signature.result], func.results(call));
+        let emit = |sel: &mut Self, fixed: &[Arg]| T::call(sel, func.args(call)[0], CallKind::Returning, &plan, fixed);
+        self.receive(&results, &plan.results, memory, fixed, emit);
+        Ok(())
+    }
+
+    /// Selects a return and the call before it as one jump, if they allow it.
+    fn try_tail_call(&mut self, ret: InstId, own: &CallPlan) -> Result<bool> {
+        let func = self.func;
+        let Some((call, Op::Call(site))) = func.prev_inst(ret).map(|call| (call, func.op(call))) else {
+            return Ok(false);
+        };
+        let site = &func.calls[site];
+        if site.tail == Tail::No || site.tail == Tail::May && !self.cx.options.enables("tail-calls") {
+            return Ok(false);
+        }
+        let mut plan = T::plan_call(self, &site.signature);
+        let mut args = leaves(&site.signature.params, func.args(call)[1..].iter().copied());
+        self.drop_forwarded_copies(&mut args, &mut plan, own);
+        if !self.returns_alike(call, site, ret, &plan, own) || !self.fits_own_arguments(site, &plan, own) {
+            return Ok(false);
+        }
+
+        let mut fixed = self.pass(&args, &plan.args, area(Area::Incoming));
+        if let Some((_, pointer)) = plan.result_memory {
+            fixed.push(Arg::In(self.result_pointer(), pointer));
+        }
+        T::call(self, func.args(call)[0], CallKind::Tail, &plan, &fixed);
+        self.absorbed = Some(call);
+        Ok(true)
+    }
+
+    /// A `byval` parameter that is passed on in the same place is there already.
+    fn drop_forwarded_copies(&self, args: &mut Leaves, plan: &mut CallPlan, own: &CallPlan) {
+        let own_copies =
+            self.with_parts(self.func.params(), &own.args).filter_map(|(param, parts)| match parts[0].place {
+                copy @ Place::Copy { .. } => Some((param, copy)),
+                _ => None,
+            });
+        for (param, copy) in own_copies {
+            let forwards = |(arg, parts): (Value, &[Part])| arg == param && parts[0].place == copy;
+            let position = self.with_parts(args.iter().map(|leaf| leaf.0), &plan.args).position(forwards);
+            if let Some(index) = position {
+                args.remove(index);
+                plan.args.retain(|part| part.place != copy);
+            }
+        }
+    }
+
+    /// Whether the callee leaves just what our caller expects.
+    fn returns_alike(&self, call: InstId, site: &CallSite, ret: InstId, plan: &CallPlan, own: &CallPlan) -> bool {
+        let (func, ours, theirs) = (self.func, &self.func.signature.result, &site.signature.result);
+        let same_result = match func.args(ret) {
+            [] => plan.results.iter().all(|part| matches!(part.place, Place::Reg(_))),
+            returned => ours.shape == theirs.shape && func.results(call).eq(returned.iter().copied()),
+        };
+        let own_sret = sret(&func.signature.params, func.params()).filter(|_| own.returned_pointer.is_some());
+        same_result
+            && theirs.attrs.contains(ours.attrs & (ParamAttrs::ZEROEXT | ParamAttrs::SIGNEXT))
+            && (own_sret.is_none() || own_sret == sret(&site.signature.params, func.args(call)[1..].iter().copied()))
+    }
+
+    /// Whether the arguments can take the place of ours, and nothing needs our frame any more.
+    fn fits_own_arguments(&self, site: &CallSite, plan: &CallPlan, own: &CallPlan) -> bool {
+        let needs_frame = || {
+            self.func.calls.values().any(|call| call.attrs.contains(ir::FnAttrs::RETURNS_TWICE))
+                || own.spare.is_some()
+                    && self.func.all_insts().any(|inst| self.func.op(inst) == Op::Intrinsic(Intrinsic::VaStart))
+        };
+        plan.stack_bytes <= own.stack_bytes
+            && plan.stack_align <= own.stack_align
+            && plan.args.iter().all(|part| !matches!(part.place, Place::Copy { .. }))
+            && if site.tail == Tail::Must { plan.spare.is_none() } else { !needs_frame() }
+    }
+}
+
+/// What both sides do.
+impl<T: Native> Selector<'_, T> {
+    /// Pairs each value with its share of `parts`.
+    fn with_parts<'p, V: Iterator<Item = Value>>(
+        &self,
+        values: V,
+        mut parts: &'p [Part],
+    ) -> impl Iterator<Item = (Value, &'p [Part])> + use<'p, '_, V, T> {
+        let (func, target) = (self.func, self.target);
+        values.map(move |value| {
+            let ty = func.ty(value);
+            let count = if target.is_register_type(ty) { 1 } else { target.abi_parts(ty).len() };
+            (value, parts.split_off(..count).expect("the plan covers every value"))
+        })
+    }
+
+    /// Stores the parts that go in `memory`, and gives the others as fixed operands.
+    fn pass(&mut self, values: &Leaves, parts: &[Part], memory: Address) -> Fixed {
+        let mut fixed = Fixed::new();
+        let mut stacked = SmallVec::<[Reg; 2]>::new();
+        let mut parts = parts.iter().peekable();
+        for &(value, attrs) in values {
+            if let Some(Place::Copy { offset, size }) = parts.peek().map(|part| part.place) {
+                T::copy_memory(self, memory.plus(offset as i32), value, size as u32);
+                parts.next();
+                continue;
+            }
+            let extension = self.extension(value, attrs);
+            let regs = match extension {
+                Some(signedness) => smallvec::smallvec![T::extend(self, value, signedness)],
+                None => self.parts(value),
+            };
+            for (reg, part) in regs.into_iter().zip(&mut parts) {
+                match part.place {
+                    Place::Reg(to) => fixed.push(Arg::In(reg, to)),
+                    Place::Memory(offset) => {
+                        let ty = if extension.is_some() { Type::I32 } else { part.ty };
+                        T::store(self, ty, reg, memory.plus(offset as i32));
+                    }
+                    Place::Stacked => stacked.push(reg),
+                    Place::Copy { .. } => unreachable!("a pointer is one part"),
+                }
+            }
+        }
+        stacked.into_iter().rev().for_each(|reg| T::push_result(self, reg));
+        fixed
+    }
+
+    fn extension(&self, value: Value, attrs: ParamAttrs) -> Option<Signedness> {
+        match self.func.ty(value) {
+            Type::I1 | Type::I8 | Type::I16 if attrs.contains(ParamAttrs::ZEROEXT) => Some(Signedness::Unsigned),
+            Type::I1 | Type::I8 | Type::I16 if attrs.contains(ParamAttrs::SIGNEXT) => Some(Signedness::Signed),
+            _ => None,
+        }
+    }
+
+    /// Has `emit` make the instruction after which the parts are in place, and defines the values that are wanted.
+    /// Only an `i1` is trusted to be extended, and only within its byte: gcc extends no narrow result.
+    fn receive(
+        &mut self,
+        values: &Leaves,
+        parts: &[Part],
+        memory: Address,
+        mut fixed: Fixed,
+        emit: impl FnOnce(&mut Self, &[Arg]),
+    ) {
+        let shares: SmallVec<[_; 8]> = self.with_parts(values.iter().map(|leaf| leaf.0), parts).collect();
+        let mut arrivals = SmallVec::<[_; 8]>::new();
+        for ((value, parts), &(_, attrs)) in shares.into_iter().zip(values) {
+            if self.is_wanted(value) || parts[0].place == Place::Stacked {
+                for (known_as, &part) in self.parts(value).into_iter().zip(parts) {
+                    let reg = if let Place::Reg(from) = part.place {
+                        self.arriving(part.ty, from, &mut fixed)
+                    } else {
+                        known_as
+                    };
+                    arrivals.push((known_as, reg, part, attrs));
+                }
+            }
+        }
+        emit(self, &fixed);
+
+        for (known_as, reg, part, attrs) in arrivals {
+            let reg = match part.place {
+                Place::Reg(_) if part.ty == Type::I1 && !attrs.contains(ParamAttrs::ZEROEXT) => {
+                    T::to_boolean(self, reg)
+                }
+                Place::Reg(_) => reg,
+                Place::Memory(offset) => T::load(self, part.ty, memory.plus(offset as i32)),
+                Place::Copy { offset, .. } => T::address_of(self, memory.plus(offset as i32)),
+                Place::Stacked => T::pop_result(self),
+            };
+            self.alias(known_as, reg);
+        }
+    }
+
+    fn arriving(&mut self, ty: Type, from: PhysReg, fixed: &mut Fixed) -> Reg {
+        let reg = self.new_reg(RegType::of(ty));
+        fixed.push(Arg::Out(reg, from));
+        reg
+    }
+}

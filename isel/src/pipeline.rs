@@ -1,0 +1,54 @@
+//! The passes that take a function from verified IR to legal IR.
+
+use ir::{Function, Result};
+
+use crate::{Context, legalize, prepare};
+
+struct Pass {
+    name: &'static str,
+    /// What an optional pass does. A required one has none.
+    summary: Option<&'static str>,
+    run: fn(&mut Function, &Context) -> Result<()>,
+}
+
+const PIPELINE: &[Pass] = &[
+    Pass {
+        name: "duplicate-returns",
+        summary: Some("give a tail call its own return"),
+        run: prepare::duplicate_returns::run,
+    },
+    Pass {
+        name: "split-branches",
+        summary: Some("turn a branch on `a && b` or `a || b` into two"),
+        run: prepare::split_branches::run,
+    },
+    Pass {
+        name: "divide-by-constant",
+        summary: Some("divide by multiplying and shifting"),
+        run: prepare::divide_by_constant::run,
+    },
+    Pass { name: "legalize", summary: None, run: legalize::run },
+];
+
+pub fn run(func: &mut Function, cx: &Context) -> Result<()> {
+    for pass in PIPELINE.iter().filter(|pass| pass.summary.is_none() || cx.options.enables(pass.name)) {
+        cx.options.timings.time(pass.name, || (pass.run)(func, cx))?;
+        if cfg!(debug_assertions)
+            && let Err(error) = Ok::<(), ir::Diagnostic>(())
+        {
+            panic!("`{}` broke the IR: {}", pass.name, error.message);
+        }
+    }
+    if cfg!(debug_assertions)
+        && let Err(error) = legalize::check(func, cx)
+    {
+        panic!("the function is not legal: {}", error.message);
+    }
+    Ok(())
+}
+
+/// The name and summary of all that `--disable` can turn off.
+pub fn optional_passes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let on_ir = PIPELINE.iter().filter_map(|pass| Some((pass.name, pass.summary?)));
+    on_ir.chain(crate::machine::OPTIONAL_PASSES.iter().copied())
+}

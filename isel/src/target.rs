@@ -1,0 +1,102 @@
+//! What a target supplies. All else in code generation is shared.
+
+use ir::{InstId, Result, Signature, Signedness, Type, Value};
+
+use crate::code::SymbolNames;
+use crate::legality::Legality;
+use crate::machine::{
+    Address, Arg, CallKind, CallPlan, Cond, Encoder, FlagSet, Form, FrameNeeds, Inst, Item, Labels, Listing, PhysReg,
+    Reg, RegSet, Selector, Slack,
+};
+
+/// Selection, for a target with or without physical registers.
+pub trait Target: Legality + Sized + 'static {
+    /// What a [`Form`] holds for the target's own encoder. It displays as the form's name.
+    type Encoding: std::fmt::Display + 'static;
+
+    /// Takes a block.
+    const JUMP: &'static Form<Self::Encoding>;
+    /// Emits nothing, but reads and defines whichever registers it is given.
+    const MARKER: &'static Form<Self::Encoding>;
+
+    /// Defines the function's parameters.
+    fn enter(sel: &mut Selector<Self>) -> Result<()>;
+
+    /// Emits an instruction of a legal function, and defines those of its results that are wanted. Phis, jumps,
+    /// `freeze`, `Pack`, `Unpack`, frame slots and inline assembly do not come here.
+    fn select(sel: &mut Selector<Self>, inst: InstId) -> Result<()>;
+
+    /// Puts a constant in a register. Like the next, this leaves the flags alone.
+    fn constant(sel: &mut Selector<Self>, value: Value) -> Reg;
+
+    fn address_of(sel: &mut Selector<Self>, address: Address) -> Reg;
+
+    fn load(sel: &mut Selector<Self>, ty: Type, from: Address) -> Reg;
+
+    fn store(sel: &mut Selector<Self>, ty: Type, value: Reg, to: Address);
+
+    /// The flags that a condition depends on.
+    fn flags_tested(cond: Cond) -> FlagSet;
+
+    /// How many low bits of the instruction's first result may be set.
+    fn active_bits(&self, inst: &Inst<Self::Encoding>) -> u32;
+
+    /// Gives the instruction a better form, if the slack allows one.
+    fn relax(&self, inst: &mut Inst<Self::Encoding>, slack: Slack);
+}
+
+/// A target whose registers, frames and bytes are ours to choose.
+pub trait Native: Target {
+    type Frame: Frame<Self::Encoding>;
+    type Encoder: Encoder<Self::Encoding>;
+
+    /// The registers that a call preserves.
+    const CALLEE_SAVED: RegSet;
+
+    fn allocatable(needs: &FrameNeeds) -> RegSet;
+
+    fn plan_call(sel: &Selector<Self>, signature: &Signature) -> CallPlan;
+
+    /// Emits a call, given its fixed operands and results.
+    fn call(sel: &mut Selector<Self>, callee: Value, kind: CallKind, plan: &CallPlan, fixed: &[Arg]);
+
+    fn ret(sel: &mut Selector<Self>, fixed: &[Arg]);
+
+    /// Extends a narrow integer as `zeroext` or `signext` promise.
+    fn extend(sel: &mut Selector<Self>, value: Value, signedness: Signedness) -> Reg;
+
+    /// Makes an `i1` of a register whose upper bits are arbitrary.
+    fn to_boolean(sel: &mut Selector<Self>, reg: Reg) -> Reg;
+
+    fn copy_memory(sel: &mut Selector<Self>, to: Address, from: Value, size: u32);
+
+    /// Puts a result on a register stack. Only a target that plans such a place needs this and the next.
+    fn push_result(sel: &mut Selector<Self>, value: Reg);
+
+    fn pop_result(sel: &mut Selector<Self>) -> Reg;
+
+    /// Copies a whole register to or from another or a spill slot, and leaves the flags alone.
+    fn copy(to: Arg, from: Arg) -> Inst<Self::Encoding>;
+
+    /// Writes the lines of a function's instructions; [`Listing::write_assembly`] supplies all others.
+    fn printer<'a>(
+        listing: &'a Listing<Self>,
+        names: &'a dyn SymbolNames,
+    ) -> impl FnMut(&Inst<Self::Encoding>, &mut String);
+}
+
+/// A function's frame, laid out after register allocation.
+pub trait Frame<E> {
+    /// `saved` are the callee-saved registers that the function writes.
+    fn new(needs: &FrameNeeds, saved: RegSet) -> Self;
+
+    /// An area's address, as a register and an offset.
+    fn locate(&self, area: crate::machine::Area) -> (PhysReg, i32);
+
+    fn prologue(&self, out: &mut Vec<Item<E>>, labels: &mut Labels);
+
+    fn epilogue(&self, out: &mut Vec<Item<E>>);
+
+    /// Appends an allocated instruction; for a pseudo-instruction, the real ones that it stands for.
+    fn expand(&self, inst: Inst<E>, out: &mut Vec<Item<E>>, labels: &mut Labels);
+}

@@ -1,0 +1,166 @@
+//! The System V calling convention, as it applies to LLVM's types. The front end has classified C's aggregates already.
+//!
+//! `fastcc` and `coldcc` use the same convention, as LLVM's do on this target.
+
+use ir::{Access, Align, BinOp, Builder, CastOp, IntPredicate, Layout, Param, Signature, Signedness, Type, Value};
+use isel::legality::Legality;
+use isel::machine::{Bank, CallPlan, Part, PhysReg, Place, RegType};
+use smallvec::SmallVec;
+
+use super::X86_64;
+use super::frame::STACK_ALIGN;
+use super::regs::*;
+
+const INT_ARGS: &[PhysReg] = &[RDI, RSI, RDX, RCX, R8, R9];
+const XMM_ARGS: &[PhysReg] = &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7)];
+const INT_RESULTS: &[PhysReg] = &[RAX, RDX, RCX];
+const XMM_RESULTS: &[PhysReg] = &[xmm(0), xmm(1), xmm(2), xmm(3)];
+const X87_RESULTS: usize = 2;
+
+const EIGHTBYTE: Align = Align::at_least(8);
+
+/// The fields of a `va_list`, and where each bank ends in the register save area.
+pub mod va_list {
+    pub const INT_OFFSET: i32 = 0;
+    pub const XMM_OFFSET: i32 = 4;
+    pub const OVERFLOW_AREA: i32 = 8;
+    pub const SAVE_AREA: i32 = 16;
+    pub const SIZE: u64 = 24;
+
+    pub const INTS_END: u32 = 8 * super::INT_ARGS.len() as u32;
+    pub const XMMS_END: u32 = INTS_END + 16 * super::XMM_ARGS.len() as u32;
+}
+
+pub fn plan(target: &X86_64, signature: &Signature) -> CallPlan {
+    let mut plan = CallPlan { returned_pointer: Some(RAX), ..CallPlan::default() };
+    let mut free = Registers { ints: INT_ARGS, xmms: XMM_ARGS };
+    plan.results = results_in_registers(target, &signature.result).unwrap_or_else(|| {
+        let (parts, layout) = results_in_memory(target, &signature.result);
+        plan.result_memory = free.take(Type::PTR).map(|pointer| (layout, pointer));
+        parts
+    });
+    for param in &signature.params {
+        match param.byval {
+            Some(Layout { size, align }) => {
+                let offset = reserve(&mut plan, Layout { size: size.max(1), align });
+                plan.args.push(Part { ty: Type::PTR, place: Place::Copy { offset, size } });
+            }
+            None => param.types().for_each(|ty| place_argument(&mut plan, &mut free, ty, &parts(target, ty))),
+        }
+    }
+    plan.spare = signature.fixed_params.map(|_| free.with_save_offsets());
+    plan
+}
+
+/// How many XMM registers a variadic call passes.
+pub fn xmm_count(plan: &CallPlan) -> usize {
+    plan.args.iter().filter(|part| matches!(part.place, Place::Reg(reg) if reg.bank() == Bank::Float)).count()
+}
+
+fn parts(target: &X86_64, ty: Type) -> SmallVec<[Type; 2]> {
+    if target.is_register_type(ty) { smallvec::smallvec![ty] } else { target.abi_parts(ty) }
+}
+
+struct Registers {
+    ints: &'static [PhysReg],
+    xmms: &'static [PhysReg],
+}
+
+impl Registers {
+    fn take(&mut self, ty: Type) -> Option<PhysReg> {
+        match RegType::of(ty).bank {
+            _ if ty == Type::F80 => None,
+            Bank::Int => self.ints.split_off_first().copied(),
+            Bank::Float => self.xmms.split_off_first().copied(),
+        }
+    }
+
+    fn with_save_offsets(&self) -> SmallVec<[(PhysReg, u32); 8]> {
+        let ints = self.ints.iter().copied().zip((va_list::INTS_END - 8 * self.ints.len() as u32..).step_by(8));
+        let xmms = self.xmms.iter().copied().zip((va_list::XMMS_END - 16 * self.xmms.len() as u32..).step_by(16));
+        ints.chain(xmms).collect()
+    }
+}
+
+fn place_argument(plan: &mut CallPlan, free: &mut Registers, ty: Type, parts: &[Type]) {
+    // An `i128` is never divided between a register and the stack.
+    if ty == Type::I128 && free.ints.len() < parts.len() {
+        let start = reserve(plan, stack_layout(ty));
+        plan.args.extend([0, 8].map(|half| Part { ty: Type::I64, place: Place::Memory(start + half) }));
+        return;
+    }
+    for &ty in parts {
+        let place = free.take(ty).map_or_else(|| Place::Memory(reserve(plan, stack_layout(ty))), Place::Reg);
+        plan.args.push(Part { ty, place });
+    }
+}
+
+/// LLVM widens a short vector to a whole register, on the stack too.
+fn stack_layout(ty: Type) -> Layout {
+    let size = if ty.bits() > 64 || ty.is_vector() { 16 } else { 8 };
+    Layout { size, align: Align::at_least(size) }
+}
+
+fn reserve(plan: &mut CallPlan, Layout { size, align }: Layout) -> u64 {
+    let offset = align.round_up(plan.stack_bytes);
+    // The cap only prevents overflow: far less is refused as too large a frame.
+    plan.stack_bytes = EIGHTBYTE.round_up(offset + size).min(u32::MAX.into());
+    plan.stack_align = plan.stack_align.max(align).max(STACK_ALIGN);
+    offset
+}
+
+fn results_in_registers(target: &X86_64, result: &Param) -> Option<SmallVec<[Part; 2]>> {
+    let mut free = Registers { ints: INT_RESULTS, xmms: XMM_RESULTS };
+    let mut x87_stack = std::iter::repeat_n(Place::Stacked, X87_RESULTS);
+    let mut place = |ty| if ty == Type::F80 { x87_stack.next() } else { free.take(ty).map(Place::Reg) };
+    result.types().flat_map(|ty| parts(target, ty)).map(|ty| Some(Part { ty, place: place(ty)? })).collect()
+}
+
+/// The result's own layout, except that a leaf whose parts are larger than itself pushes later leaves up.
+fn results_in_memory(target: &X86_64, result: &Param) -> (SmallVec<[Part; 2]>, Layout) {
+    let mut placed = SmallVec::new();
+    let mut end = 0;
+    for leaf in result.shape.leaves() {
+        end = leaf.offset.max(end);
+        for ty in parts(target, leaf.ty) {
+            placed.push(Part { ty, place: Place::Memory(end) });
+            end += u64::from(ty.store_size());
+        }
+    }
+    (placed, Layout { size: STACK_ALIGN.round_up(end), align: STACK_ALIGN })
+}
+
+/// Builds the address of the next variadic argument, and advances the list. It needs no branch.
+pub fn next_va_arg(build: &mut Builder, list: Value, ty: Type) -> Value {
+    let access = Access::aligned(Align::at_least(4));
+    let Layout { size, align } = stack_layout(ty);
+    let overflow_field = build.offset(list, va_list::OVERFLOW_AREA.into());
+    let overflow = build.load(Type::I64, overflow_field, access);
+    let padded = build.binary_imm(BinOp::Add, overflow, align.bytes() as i64 - 1);
+    let on_stack = build.binary_imm(BinOp::And, padded, -(align.bytes() as i64));
+    let past = build.binary_imm(BinOp::Add, on_stack, size as i64);
+    if ty == Type::F80 {
+        build.store(past, overflow_field, access);
+        return build.cast(CastOp::IntToPtr, on_stack, Type::PTR);
+    }
+
+    let (field, end, step) = match ty.is_int() || ty.is_ptr() {
+        true => (va_list::INT_OFFSET, va_list::INTS_END, size as u32),
+        false => (va_list::XMM_OFFSET, va_list::XMMS_END, 16),
+    };
+    let offset_field = build.offset(list, field.into());
+    let offset = build.load(Type::I32, offset_field, access);
+    let in_register = build.icmp_imm(IntPredicate::Ule, offset, end - step);
+    let save_field = build.offset(list, va_list::SAVE_AREA.into());
+    let save_area = build.load(Type::I64, save_field, access);
+    let wide_offset = build.resize(offset, Type::I64, Signedness::Unsigned);
+    let saved = build.add(save_area, wide_offset);
+
+    let next_offset = build.binary_imm(BinOp::Add, offset, step);
+    let next_offset = build.select(in_register, next_offset, offset);
+    build.store(next_offset, offset_field, access);
+    let next_overflow = build.select(in_register, overflow, past);
+    build.store(next_overflow, overflow_field, access);
+    let address = build.select(in_register, saved, on_stack);
+    build.cast(CastOp::IntToPtr, address, Type::PTR)
+}

@@ -1,0 +1,128 @@
+//! Which types fit a register, and which operations `select` takes on them.
+
+use ir::{AddrSpace, Align, BinOp, Builder, CastOp, Intrinsic, Layout, Op, RmwOp, Scalar, TernOp, Type, UnOp, Value};
+use isel::legality::{Legality, Operation};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Features, X86_64, abi, frame, select};
+
+impl Legality for X86_64 {
+    fn word(&self) -> Type {
+        Type::I64
+    }
+
+    fn is_register_type(&self, ty: Type) -> bool {
+        match ty.scalar() {
+            _ if ty.is_vector() => is_lane(ty.element()) && ty.lanes() > 1 && matches!(ty.bits(), 32 | 64 | 128),
+            Scalar::Int(bits) => matches!(bits, 1 | 8 | 16 | 32 | 64),
+            Scalar::Float(_) | Scalar::Ptr(_) => true,
+        }
+    }
+
+    fn abi_parts(&self, ty: Type) -> SmallVec<[Type; 2]> {
+        let (element, bits) = (ty.element(), ty.bits());
+        if self.is_register_type(ty) {
+            smallvec![ty]
+        } else if !ty.is_vector() {
+            smallvec![Type::int(bits.next_power_of_two().clamp(8, 64)); bits.div_ceil(64) as usize]
+        } else if is_lane(element) && ty.lanes() > 1 {
+            let part = element.vector(bits.next_power_of_two().clamp(32, 128) / element.bits());
+            smallvec![part; bits.div_ceil(128) as usize]
+        } else {
+            (0..ty.lanes()).flat_map(|_| self.abi_parts(element)).collect()
+        }
+    }
+
+    fn supports(&self, Operation { op, result: ty, operand }: Operation) -> bool {
+        match op {
+            Op::Load(access) | Op::Store(access) => {
+                let pointer = if matches!(op, Op::Load(_)) { operand } else { Type::PTR };
+                is_flat(pointer) && (access.atomic.is_none() || is_sized(ty))
+            }
+            Op::Select => operand == Type::I1,
+            Op::Binary(op) => supports_binary(op, ty),
+            Op::Unary(UnOp::Bswap | UnOp::Ctlz | UnOp::Cttz) => is_wide(ty),
+            Op::Unary(UnOp::Ctpop) => is_wide(ty) && self.has(Features::POPCNT),
+            Op::Unary(UnOp::FNeg | UnOp::FAbs) => is_native_float(ty) || ty == Type::F128,
+            Op::Unary(UnOp::Sqrt) => is_native_float(ty),
+            Op::Ternary(TernOp::Fshl | TernOp::Fshr) | Op::Overflow(_) => is_wide(ty),
+            Op::AddCarry | Op::SubBorrow | Op::MulWide(_) => is_wide(ty),
+            Op::ICmp(_) => is_sized(operand),
+            Op::FCmp(_) => is_native_float(operand),
+            Op::Cast(op) => supports_cast(op, operand, ty),
+            Op::ExtractElement | Op::InsertElement | Op::Fence { .. } => true,
+            Op::AtomicRmw(RmwOp::Xchg | RmwOp::Add | RmwOp::Sub, _) | Op::CmpXchg(_) => is_sized(ty),
+            Op::Intrinsic(intrinsic) => {
+                use Intrinsic::*;
+                matches!(
+                    intrinsic,
+                    Trap | DebugTrap | Prefetch | StackSave | StackRestore | FrameAddress | ReturnAddress | VaStart
+                )
+            }
+            _ => false,
+        }
+    }
+
+    fn widest_access(&self) -> Type {
+        Type::I64.vector(2)
+    }
+
+    fn stack_align(&self) -> Align {
+        frame::STACK_ALIGN
+    }
+
+    fn va_list(&self) -> Layout {
+        Layout { size: abi::va_list::SIZE, align: Align::at_least(8) }
+    }
+
+    fn next_va_arg(&self, build: &mut Builder, list: Value, ty: Type) -> Value {
+        abi::next_va_arg(build, list, ty)
+    }
+}
+
+/// LLVM's address spaces from 256 up are segments and 32-bit pointers.
+fn is_flat(pointer: Type) -> bool {
+    matches!(pointer.scalar(), Scalar::Ptr(AddrSpace(..256)))
+}
+
+fn is_wide(ty: Type) -> bool {
+    matches!(ty, Type::I32 | Type::I64)
+}
+
+/// An integer or pointer that instructions name by its size.
+fn is_sized(ty: Type) -> bool {
+    matches!(ty, Type::I8 | Type::I16 | Type::I32 | Type::I64) || ty.is_ptr()
+}
+
+fn is_lane(ty: Type) -> bool {
+    is_sized(ty) || matches!(ty, Type::F32 | Type::F64)
+}
+
+fn is_native_float(ty: Type) -> bool {
+    matches!(ty, Type::F32 | Type::F64 | Type::F80)
+}
+
+fn supports_binary(op: BinOp, ty: Type) -> bool {
+    use BinOp::*;
+    match op {
+        _ if ty.is_vector() => select::vector::binary_form(op, ty).is_some(),
+        And | Or | Xor => true,
+        Add | Sub | Mul | Shl => ty != Type::I1,
+        LShr | AShr | UDiv | SDiv | URem | SRem => is_wide(ty),
+        FAdd | FSub | FMul | FDiv => is_native_float(ty),
+        _ => false,
+    }
+}
+
+fn supports_cast(op: CastOp, from: Type, to: Type) -> bool {
+    use CastOp::*;
+    match op {
+        Bitcast | AddrSpaceCast => true,
+        PtrToInt | IntToPtr => !to.is_vector() || from.bits() == to.bits(),
+        Trunc | ZExt | SExt => !to.is_vector(),
+        FpExt | FpTrunc => is_native_float(from) && is_native_float(to),
+        SiToFp => is_wide(from) && is_native_float(to),
+        FpToSi => is_native_float(from) && is_wide(to),
+        UiToFp | FpToUi | FpToUiSat | FpToSiSat => false,
+    }
+}

@@ -1,0 +1,95 @@
+//! Shifts, rotates and bit counts.
+
+use ir::{BinOp, CastOp, Flags, Op, TernOp, Type, UnOp, Value};
+use isel::machine::{Arg, Reg};
+
+use super::{constants, operand};
+use crate::x86_64::forms::*;
+use crate::x86_64::regs::cc;
+use crate::x86_64::{Features, Form, Selector};
+
+pub fn shift(sel: &mut Selector, op: BinOp, value: Value, amount: Value) -> Reg {
+    let forms = match op {
+        BinOp::Shl => &SHL,
+        BinOp::LShr => &SHR,
+        _ => &SAR,
+    };
+    let ((form, amount), value) = (by_amount(sel, forms, amount), sel.reg(value));
+    sel.emit(form, (value, amount))
+}
+
+pub fn funnel_shift(sel: &mut Selector, op: TernOp, high: Value, low: Value, amount: Value) -> Reg {
+    let (rotate, double, kept, filler) = match op {
+        TernOp::Fshl => (&ROL, &SHLD, high, low),
+        _ => (&ROR, &SHRD, low, high),
+    };
+    if high == low {
+        let ((form, amount), value) = (by_amount(sel, rotate, amount), sel.reg(high));
+        return sel.emit(form, (value, amount));
+    }
+    let ((form, amount), kept, filler) = (by_amount(sel, double, amount), sel.reg(kept), sel.reg(filler));
+    sel.emit(form, (kept, filler, amount))
+}
+
+fn by_amount(sel: &mut Selector, forms: &'static Shift, amount: Value) -> (&'static Form, Arg) {
+    let ty = sel.func.ty(amount);
+    match sel.func.as_i64(amount) {
+        Some(amount) => (forms.imm.of(ty), (amount & amount_mask(ty)).into()),
+        None => (forms.cl.of(ty), amount_in_register(sel, ty, amount).into()),
+    }
+}
+
+/// The bits of an amount that the processor looks at.
+fn amount_mask(ty: Type) -> i64 {
+    if ty == Type::I64 { 63 } else { 31 }
+}
+
+/// Skips masks and casts that change none of the bits that a shift of `ty` looks at.
+pub fn amount_in_register(sel: &mut Selector, ty: Type, mut amount: Value) -> Reg {
+    let (func, needed) = (sel.func, amount_mask(ty));
+    for _ in 0..3 {
+        amount = match func.expr(amount).filter(|_| !sel.is_wanted(amount)) {
+            Some((Op::Binary(BinOp::And), &[inner, mask]))
+                if func.as_i64(mask).is_some_and(|mask| mask & needed == needed) =>
+            {
+                inner
+            }
+            Some((Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc), &[inner])) if func.ty(inner) != Type::I1 => {
+                inner
+            }
+            _ => break,
+        };
+    }
+    sel.reg(amount)
+}
+
+pub fn unary(sel: &mut Selector, op: UnOp, flags: Flags, value: Value) -> Reg {
+    let ty = sel.func.ty(value);
+    let (bits, zero_is_poison) = (u64::from(ty.bits()), flags.contains(Flags::POISON_AT_EDGE));
+    match op {
+        UnOp::Bswap => {
+            let value = sel.reg(value);
+            sel.emit(BSWAP.of(ty), (value,))
+        }
+        UnOp::Ctpop => count(sel, &POPCNT, value),
+        UnOp::Cttz if zero_is_poison || sel.target.has(Features::BMI) => count(sel, &TZCNT, value),
+        UnOp::Cttz => scan_or(sel, &BSF, value, bits),
+        UnOp::Ctlz if sel.target.has(Features::LZCNT) => count(sel, &LZCNT, value),
+        _ => {
+            let highest =
+                if zero_is_poison { count(sel, &BSR, value) } else { scan_or(sel, &BSR, value, 2 * bits - 1) };
+            sel.emit(XOR.imm.of(Type::I32), (highest, bits as i64 - 1))
+        }
+    }
+}
+
+fn count(sel: &mut Selector, forms: &'static Wide, value: Value) -> Reg {
+    let input = operand::wide(sel, value);
+    sel.emit(forms.of(sel.func.ty(value)), (input,))
+}
+
+/// The index of a set bit, or `if_zero` if there is none.
+fn scan_or(sel: &mut Selector, forms: &'static Wide, value: Value, if_zero: u64) -> Reg {
+    let (if_zero, index) = (constants::integer(sel, if_zero), count(sel, forms, value));
+    sel.emit(CMOV.of(Type::I32), (index, if_zero, cc::EQUAL))
+}

@@ -1,0 +1,47 @@
+//! Operations on the stack and frame pointers.
+
+use ir::{Diagnostic, Loc, Result, Type, Value};
+use isel::machine::{Address, Area, Base, Reg};
+
+use super::integer;
+use crate::x86_64::Selector;
+use crate::x86_64::forms::*;
+use crate::x86_64::regs::{RBP, RSP};
+
+/// Each frame further out costs a load.
+const MAX_FRAME_DEPTH: u64 = 1024;
+
+pub fn allocate(sel: &mut Selector, size: u64, count: Value) -> Reg {
+    sel.machine.frame.is_dynamic = true;
+    let count = sel.reg(count);
+    let bytes = integer::multiply_by(sel, Type::I64, count, size as i64);
+    sel.effect(&GROW_STACK, (bytes,));
+    sel.emit(LEA.of(Type::PTR), (Address::new(Base::Frame(Area::Dynamic), 0),))
+}
+
+pub fn save(sel: &mut Selector) -> Reg {
+    sel.emit(&GET_RESERVED, (RSP,))
+}
+
+pub fn restore(sel: &mut Selector, saved: Value) {
+    sel.machine.frame.is_dynamic = true;
+    let saved = sel.reg(saved);
+    sel.effect(&SET_RESERVED, (RSP, saved));
+}
+
+pub fn frame_address(sel: &mut Selector, depth: u64, loc: Loc) -> Result<Reg> {
+    if depth > MAX_FRAME_DEPTH {
+        return Err(Diagnostic::unsupported(loc, format_args!("looking more than {MAX_FRAME_DEPTH} frames up")));
+    }
+    sel.machine.frame.wants_frame_pointer = true;
+    let own = sel.emit(&GET_RESERVED, (RBP,));
+    Ok((0..depth).fold(own, |frame, _| sel.emit(&MOV64, (Address::at(frame),))))
+}
+
+pub fn return_address(sel: &mut Selector, depth: u64, loc: Loc) -> Result<Reg> {
+    let at = match depth {
+        0 => Address::new(Base::Frame(Area::Incoming), -8),
+        _ => Address::at(frame_address(sel, depth, loc)?).plus(8),
+    };
+    Ok(sel.emit(&MOV64, (at,)))
+}

@@ -1,0 +1,1 @@
+//! Checks every form with capstone.
