@@ -1,9 +1,12 @@
 //! LLVM IR text, in and out.
 //!
 //! [`parse`] reads the text of LLVM 14 to 22, and lowers it to the forms of [`Op`](crate::Op) as it goes.
+//! [`print()`] writes text that LLVM 22 accepts, and that parses back to the same text.
 
 mod float;
 mod parse;
-mod spelling;
+mod print;
+pub(crate) mod spelling;
 
 pub use parse::parse;
+pub use print::{print, print_function};

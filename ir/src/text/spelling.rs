@@ -1,5 +1,7 @@
 //! How operations and flags are spelled. The parser and the printer both read these tables.
 
+use std::fmt;
+
 use strum::IntoEnumIterator;
 
 use crate::{Access, Align, BinOp, CastOp, Flags, Intrinsic, MathFn, Op, OverflowOp, Signedness, TernOp, UnOp};
@@ -60,7 +62,7 @@ keywords!(OPCODES, opcode: Op {
     b"shufflevector" => Op::ShuffleVector,
 });
 
-const FAST_MATH: Flags = Flags::NNAN
+pub const FAST_MATH: Flags = Flags::NNAN
     .union(Flags::NINF)
     .union(Flags::NSZ)
     .union(Flags::ARCP)
@@ -108,8 +110,40 @@ pub fn written_flags(op: Op) -> Flags {
     }
 }
 
+/// The keyword of the instruction, or the name of the intrinsic.
+impl fmt::Display for Op {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match *self {
+            Op::ICmp(_) => "icmp",
+            Op::FCmp(_) => "fcmp",
+            Op::Alloca { .. } => "alloca",
+            Op::PtrAdd { .. } => "getelementptr",
+            Op::Load(_) => "load",
+            Op::Store(_) => "store",
+            Op::AtomicRmw(..) => "atomicrmw",
+            Op::CmpXchg(_) => "cmpxchg",
+            Op::Fence { .. } => "fence",
+            Op::Call(_) | Op::InlineAsm(_) => "call",
+            Op::VaArg => "va_arg",
+            Op::Phi => "phi",
+            Op::LandingPad { .. } => "landingpad",
+            Op::Jump | Op::Branch => "br",
+            Op::Switch => "switch",
+            Op::IndirectBr => "indirectbr",
+            Op::Invoke(_) => "invoke",
+            Op::Resume => "resume",
+            Op::Return => "ret",
+            Op::Unreachable => "unreachable",
+            op => match intrinsic_name(op) {
+                Some(name) => return out.write_str(&name),
+                None => keyword(op).unwrap_or("llvm.vector.reduce"),
+            },
+        })
+    }
+}
+
 /// The keyword of an instruction in [`OPCODES`].
-pub fn keyword(op: Op) -> Option<&'static str> {
+fn keyword(op: Op) -> Option<&'static str> {
     OPCODES.iter().find(|entry| entry.1 == op).and_then(|entry| str::from_utf8(entry.0).ok())
 }
 

@@ -1,0 +1,84 @@
+//! Writes LLVM IR text. What the parser dissolved is rebuilt where LLVM needs it, in a way that dissolves again.
+
+mod body;
+mod calls;
+mod globals;
+mod instructions;
+mod metadata;
+mod names;
+mod signatures;
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use self::names::Names;
+use crate::{Function, GlobalId, Module, RuntimeFn};
+
+/// Appends formatted text to a `String`, which cannot fail.
+macro_rules! put {
+    ($out:expr, $($format:tt)*) => {{
+        let text = format!($($format)*);
+        $out.push_str(&text)
+    }};
+}
+use put;
+
+pub fn print(module: &Module) -> String {
+    let mut printer = Printer::new(module, &module.functions);
+    printer.preamble();
+    let bodies: FxHashMap<_, _> = module.functions.iter().map(|func| (func.id, func)).collect();
+    for id in module.globals.keys() {
+        printer.global(id, bodies.get(&id).copied());
+    }
+    printer.postamble();
+    printer.out
+}
+
+/// One definition, for people to read: what it refers to is not declared. `func` need not be among the module's
+/// functions at the moment, nor pass the verifier's checks of types and dominance.
+pub fn print_function(module: &Module, func: &Function) -> String {
+    let mut printer = Printer::new(module, std::slice::from_ref(func));
+    printer.global(func.id, Some(func));
+    printer.out
+}
+
+struct Printer<'m> {
+    module: &'m Module,
+    out: String,
+    /// The block that each label names, as it is written.
+    label_blocks: FxHashMap<GlobalId, String>,
+    runtime_functions: IndexSet<RuntimeFn>,
+    /// The declaration of each intrinsic that was called, by name.
+    intrinsics: BTreeMap<String, String>,
+    metadata: metadata::Nodes,
+}
+
+impl<'m> Printer<'m> {
+    fn new(module: &'m Module, functions: &[Function]) -> Self {
+        let mut label_blocks = FxHashMap::default();
+        for func in functions.iter().filter(|func| !func.labels.is_empty()) {
+            let names = Names::new(func);
+            label_blocks.extend(func.labels.iter().map(|&(label, block)| (label, names.blocks[block].clone())));
+        }
+        Self {
+            module,
+            out: String::new(),
+            label_blocks,
+            runtime_functions: IndexSet::new(),
+            intrinsics: BTreeMap::new(),
+            metadata: metadata::Nodes::default(),
+        }
+    }
+}
+
+/// The items with commas between them.
+fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// `text` if `condition` holds.
+fn when(condition: bool, text: &str) -> &str {
+    if condition { text } else { "" }
+}
