@@ -1,1 +1,8 @@
-fn main() {}
+//! The `minicc` command.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() {
+    minicc::cli::main()
+}

@@ -115,6 +115,13 @@ pub struct Declaration {
     pub has_body: bool,
 }
 
+impl Declaration {
+    /// Without attributes or a body.
+    pub fn new(signature: Arc<Signature>) -> Self {
+        Self { signature, attrs: FnAttrs::empty(), target: TargetAttrs::default(), personality: None, has_body: false }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub size: u64,

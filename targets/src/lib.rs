@@ -1,6 +1,12 @@
 //! The targets, and the three sinks of a compiled module: ELF, assembly text and the JIT.
 
+pub mod jit;
 pub mod x86_64;
+
+mod compiler;
+mod output;
+
+pub use compiler::Compiler;
 
 /// Where the code may be loaded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,0 +1,148 @@
+//! The syntax of the command line.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{ArgGroup, CommandFactory, FromArgMatches, Parser, ValueEnum};
+
+const EXAMPLES: &str = "\
+Examples:
+  minicc -march=x86_64 -O2 f.ll          write f.s
+  minicc -c f.ll                         write f.o
+  minicc a.ll b.ll -lz -o program        link an executable with cc
+  minicc --run a.ll b.ll -- one two      run main in memory, with two arguments
+  minicc --run f.ll --entry gcd -- 12 18 call one function and print its result
+
+Long options also take a single dash, as those of llc do.";
+
+/// Compiles LLVM IR text to x86-64 assembly, objects and executables, or runs it.
+#[derive(Debug, Parser)]
+#[command(name = "minicc", version, after_help = EXAMPLES, args_override_self = true)]
+#[command(group = ArgGroup::new("action").args(["assembly", "object", "filetype", "emit", "run", "interpret"]))]
+#[command(group = ArgGroup::new("execution").args(["run", "interpret"]).conflicts_with("output"))]
+pub struct Arguments {
+    /// IR files, and .o, .a and .so files for an executable; with none or -, standard input
+    #[arg(value_name = "FILE")]
+    pub inputs: Vec<PathBuf>,
+
+    /// Write to FILE, or with - to standard output; .s is assembly, .o an object, and any other an executable
+    #[arg(short, value_name = "FILE", help_heading = "Output")]
+    pub output: Option<PathBuf>,
+    /// Write assembly
+    #[arg(short = 'S', help_heading = "Output")]
+    pub assembly: bool,
+    /// Write an object file
+    #[arg(short = 'c', help_heading = "Output")]
+    pub object: bool,
+    /// The same as -S or -c
+    #[arg(long, value_name = "TYPE", help_heading = "Output")]
+    pub filetype: Option<FileType>,
+    /// Link an executable with this library
+    #[arg(short = 'l', value_name = "NAME", help_heading = "Output")]
+    pub libraries: Vec<OsString>,
+    /// Look for libraries in this directory
+    #[arg(short = 'L', value_name = "DIR", help_heading = "Output")]
+    pub library_paths: Vec<OsString>,
+
+    /// x86_64, or a CPU such as native or x86-64-v3 [default: the module's target, else the host]
+    #[arg(long, value_name = "ARCH", help_heading = "Code")]
+    pub march: Option<String>,
+    /// The target, as in x86_64-linux-gnu
+    #[arg(long, value_name = "TRIPLE", help_heading = "Code")]
+    pub mtriple: Option<String>,
+    /// The CPU for functions that name none
+    #[arg(long, value_name = "CPU", help_heading = "Code")]
+    pub mcpu: Option<String>,
+    /// Features to add or take away, as in +bmi2,-avx
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Code")]
+    pub mattr: Vec<String>,
+    /// Whether the code may go into a shared library
+    #[arg(long, value_name = "MODEL", default_value = "pic", help_heading = "Code")]
+    pub relocation_model: Relocation,
+    /// How hard to optimize; s and z mean 2
+    #[arg(short = 'O', value_name = "LEVEL", default_value = "2", help_heading = "Code")]
+    pub level: Level,
+
+    /// Compile into memory, run main, and exit with its status
+    #[arg(long, help_heading = "Running")]
+    pub run: bool,
+    /// The same through the interpreter, which reports undefined behaviour
+    #[arg(long, help_heading = "Running")]
+    pub interpret: bool,
+    /// With --run, also take symbols from this shared library
+    #[arg(long, value_name = "LIB.so", requires = "execution", conflicts_with = "interpret", help_heading = "Running")]
+    pub load: Vec<PathBuf>,
+    /// Call this function with the numbers after --, and print its result
+    #[arg(long, value_name = "NAME", requires = "execution", help_heading = "Running")]
+    pub entry: Option<OsString>,
+    /// The program's arguments, or the numbers for --entry
+    #[arg(last = true, value_name = "ARGS", requires = "execution")]
+    pub program_arguments: Vec<OsString>,
+
+    /// Print an intermediate form
+    #[arg(long, value_name = "FORM", help_heading = "The compiler")]
+    pub emit: Option<Form>,
+    /// Turn off these rules or passes
+    #[arg(long, value_name = "RULE", value_delimiter = ',', help_heading = "The compiler")]
+    pub disable: Vec<String>,
+    /// List what --disable takes
+    #[arg(long, help_heading = "The compiler")]
+    pub list_rules: bool,
+    /// Compile with N threads [default: one for each core]
+    #[arg(short = 'j', value_name = "N", help_heading = "The compiler")]
+    pub threads: Option<NonZeroUsize>,
+    /// Print to standard error where the compile time went
+    #[arg(long, help_heading = "The compiler")]
+    pub time_passes: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum FileType {
+    Asm,
+    Obj,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Relocation {
+    Pic,
+    Static,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Level {
+    #[value(name = "0")]
+    O0,
+    #[value(name = "1")]
+    O1,
+    #[value(name = "2", aliases = ["s", "z"])]
+    O2,
+    #[value(name = "3")]
+    O3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Form {
+    Ir,
+    Combined,
+    Mir,
+}
+
+impl Arguments {
+    /// `words` starts with the program's name.
+    pub fn read(words: impl IntoIterator<Item = OsString>) -> Result<Self, clap::Error> {
+        let command = Self::command();
+        let options = command.get_arguments().filter_map(clap::Arg::get_long);
+        let long_names: Vec<_> = options.chain(["help", "version"]).collect();
+
+        let mut words: Vec<_> = words.into_iter().collect();
+        for word in words.iter_mut().skip(1).take_while(|word| *word != "--") {
+            let name =
+                word.as_encoded_bytes().strip_prefix(b"-").and_then(|rest| rest.split(|&byte| byte == b'=').next());
+            if long_names.iter().any(|long| Some(long.as_bytes()) == name) {
+                *word = ["-".as_ref(), word.as_os_str()].into_iter().collect();
+            }
+        }
+        Self::from_arg_matches(&command.try_get_matches_from(words)?)
+    }
+}

@@ -1,0 +1,66 @@
+//! Reading inputs and writing outputs. A file is replaced whole or not at all.
+
+use std::fs::{self, OpenOptions, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::Path;
+
+use crate::Error;
+
+/// Who may use a new file, before the umask.
+#[derive(Clone, Copy)]
+pub enum Mode {
+    Data = 0o666,
+    Executable = 0o777,
+}
+
+/// Whether the path stands for standard input or output.
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// The name that errors give the input, and its contents.
+pub fn read(path: &Path) -> Result<(String, Vec<u8>), Error> {
+    let mut bytes = Vec::new();
+    let (name, outcome) = if is_standard(path) {
+        ("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes))
+    } else {
+        (path.display().to_string(), fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)))
+    };
+    outcome.map_err(|error| Error::new(format!("cannot read '{name}': {error}")))?;
+    Ok((name, bytes))
+}
+
+pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<(), Error> {
+    if is_standard(path) {
+        return print(bytes);
+    }
+    // A rename would put a plain file in the place of a device, a pipe or a link.
+    let outcome = if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        let file = OpenOptions::new().write(true).create(true).truncate(true).mode(mode as u32).open(path);
+        file.and_then(|mut file| file.write_all(bytes))
+    } else {
+        replace(path, bytes, mode)
+    };
+    outcome.map_err(|error| Error::new(format!("cannot write '{}': {error}", path.display())))
+}
+
+fn replace(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
+    let directory = path.parent().unwrap_or(path);
+    let file = tempfile::Builder::new().permissions(Permissions::from_mode(mode as u32)).tempfile_in(directory);
+    // The full error would name the temporary file, which the user never asked for.
+    let mut file = file.map_err(|error| error.kind())?;
+    file.as_file_mut().write_all(bytes)?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+pub fn print(bytes: &[u8]) -> Result<(), Error> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}

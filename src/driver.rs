@@ -1,0 +1,85 @@
+//! From text to a checked module and on to code. The library and the command line both go through here.
+
+use std::env::consts::ARCH;
+
+use ir::{Diagnostic, Loc, Module, Sources};
+use targets::Compiler;
+use targets::jit::{Jit, ModuleId};
+
+use crate::Error;
+use crate::triple::{self, Arch};
+
+pub struct Driver {
+    pub compiler: Compiler,
+    /// The triple or processor that was asked for, if any.
+    target: Option<String>,
+    sources: Sources,
+}
+
+impl Driver {
+    pub fn new(compiler: Compiler, target: Option<String>) -> Self {
+        Self { compiler, target, sources: Sources::default() }
+    }
+
+    /// `name` is what errors call the text.
+    pub fn parse(&mut self, name: String, text: Vec<u8>) -> Result<Module, Error> {
+        let timings = &self.compiler.options.timings;
+        let file = self.sources.add(name, text).map_err(|error| self.report(error))?;
+        let module =
+            timings.time("parse", || ir::text::parse(&self.sources, file)).map_err(|error| self.report(error))?;
+        self.check_target(&module).map_err(|error| self.report(error))?;
+        timings.time("verify", || ir::verify::module(&module)).map_err(|error| self.report(error))?;
+        Ok(module)
+    }
+
+    pub fn link(&self, mut modules: Vec<Module>) -> Result<Module, Error> {
+        if modules.len() == 1 {
+            return Ok(modules.remove(0));
+        }
+        self.compiler.options.timings.time("link", || ir::link(modules)).map_err(|error| self.report(error))
+    }
+
+    /// Runs one of the compiler's methods, if there is a code generator for the module's target.
+    pub fn generate<R>(
+        &self,
+        module: &mut Module,
+        method: impl FnOnce(&Compiler, &mut Module) -> ir::Result<R>,
+    ) -> Result<R, Error> {
+        let (name, loc) = match (&module.triple, &self.target) {
+            (Some((triple, loc)), _) if !triple.is_empty() => (triple.as_str(), *loc),
+            (_, target) => (target.as_deref().unwrap_or(ARCH), Loc::UNKNOWN),
+        };
+        if !triple::is_supported(name) {
+            return Err(self.report(Diagnostic::unsupported(loc, format!("the target '{name}'"))));
+        }
+        method(&self.compiler, module).map_err(|error| self.report(error))
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Jit::add`].
+    #[allow(unsafe_code)]
+    pub unsafe fn add_to(&self, jit: &mut Jit, module: &mut Module) -> Result<ModuleId, Error> {
+        if !triple::is_supported(ARCH) {
+            return Err(Error::new(format!("running code on {ARCH} is not supported")));
+        }
+        // SAFETY: The caller answers for the module's code.
+        self.generate(module, |compiler, module| unsafe { jit.add(compiler, module) })
+    }
+
+    pub fn report(&self, diagnostic: Diagnostic) -> Error {
+        Error::in_sources(&diagnostic, &self.sources)
+    }
+
+    /// A front end has built one target's sizes and ABI into the IR, so no other target can take it.
+    fn check_target(&self, module: &Module) -> ir::Result<()> {
+        match (&module.triple, &self.target) {
+            (Some((triple, loc)), Some(target))
+                if !triple.is_empty() && Arch::of_triple(triple) != Arch::of_triple(target) =>
+            {
+                Err(Diagnostic::new(*loc, format!("the module was made for '{triple}', but the target is '{target}'")))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Compiles the functions of a module in parallel, and hands them to a sink.
+//!
+//! Neither the output nor the error that is reported depends on the number of threads.
+
+use std::cmp::Reverse;
+use std::mem::take;
+
+use cranelift_entity::SecondaryMap;
+use ir::{Diagnostic, Function, GlobalId, GlobalKind, Module, Result, TargetAttrs};
+use isel::code::MachineCode;
+use isel::{Context, machine, pipeline};
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+use crate::RelocationModel;
+use crate::output::architecture::{self, Architecture};
+use crate::output::image::Image;
+use crate::output::plan::Plan;
+use crate::output::spelling::Spellings;
+use crate::output::{assembly, elf};
+use crate::x86_64::{FeatureRequest, Features, X86_64};
+
+/// Each method takes the bodies out of the module, and frees each one as soon as it is compiled.
+#[derive(Debug, Default)]
+pub struct Compiler {
+    pub features: FeatureRequest,
+    pub relocation: RelocationModel,
+    pub options: isel::Options,
+}
+
+impl Compiler {
+    pub fn object(&self, module: &mut Module) -> Result<Vec<u8>> {
+        let code = self.machine_code(module)?;
+        self.options.timings.time("write", || {
+            let plan = Plan::new(module)?;
+            elf::write(&plan, Image::new(&plan, &code, self.architecture())?, self.architecture())
+        })
+    }
+
+    pub fn assembly(&self, module: &mut Module) -> Result<String> {
+        let functions = take_bodies(module);
+        let plan = Plan::new(module)?;
+        let names = Spellings::new(&plan);
+        let bodies = self.each_function(module, functions, |target, func, cx| {
+            let listing = machine::compile(target, &func, cx)?;
+            let mut text = String::new();
+            cx.options.timings.time("print", || listing.write_assembly(&names, &mut text));
+            Ok((func.id, text))
+        })?;
+        let bodies = bodies.into_iter().collect();
+        self.options.timings.time("write", || assembly::write(&plan, &names, &bodies, self.architecture()))
+    }
+
+    /// Runs the passes over the IR, and puts the bodies back.
+    pub fn combine(&self, module: &mut Module) -> Result<()> {
+        let functions = take(&mut module.functions);
+        module.functions = self.each_function(module, functions, |_, func, _| Ok(func))?;
+        Ok(())
+    }
+
+    pub fn machine_ir(&self, module: &mut Module) -> Result<String> {
+        let functions = take_bodies(module);
+        Ok(self.each_function(module, functions, |target, func, cx| machine::dump(target, &func, cx))?.join("\n"))
+    }
+
+    pub(crate) fn machine_code(&self, module: &mut Module) -> Result<SecondaryMap<GlobalId, MachineCode>> {
+        let functions = take_bodies(module);
+        let code = self.each_function(module, functions, |target, func, cx| {
+            let listing = machine::compile(target, &func, cx)?;
+            Ok((func.id, cx.options.timings.time("encode", || listing.encode())))
+        })?;
+        Ok(code.into_iter().collect())
+    }
+
+    pub(crate) fn architecture(&self) -> &'static Architecture {
+        &architecture::X86_64
+    }
+
+    /// Runs the IR passes and then `finish` on each function. The results, or the first error, are in the given order.
+    fn each_function<R: Send>(
+        &self,
+        module: &Module,
+        functions: Vec<Function>,
+        finish: impl Fn(&X86_64, Function, &Context) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let features = self.features_of(module, &functions);
+        let mut jobs: Vec<_> = functions.into_iter().zip(features).enumerate().collect();
+        // A large function that started last would leave the other threads idle.
+        jobs.sort_by_cached_key(|(_, (func, _))| Reverse(func.inst_bound()));
+
+        let compile = |mut func: Function, features: Result<Features>| {
+            let target = X86_64::new(features?, self.relocation);
+            let cx = Context { module, target: &target, options: &self.options };
+            pipeline::run(&mut func, &cx)?;
+            finish(&target, func, &cx)
+        };
+        let mut results: Vec<_> =
+            jobs.into_iter().par_bridge().map(|(index, (func, features))| (index, compile(func, features))).collect();
+        results.sort_unstable_by_key(|&(index, _)| index);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// Functions that follow each other nearly always have the same attributes, which are then read once.
+    fn features_of(&self, module: &Module, functions: &[Function]) -> Vec<Result<Features>> {
+        let mut last: Option<(&TargetAttrs, Result<Features, String>)> = None;
+        let features_of = |func: &Function| {
+            let global = &module.globals[func.id];
+            let GlobalKind::Function(declaration) = &global.kind else { unreachable!("only a function has a body") };
+            last.take_if(|(attrs, _)| **attrs != declaration.target);
+            let attrs = &declaration.target;
+            let (_, features) = last.get_or_insert_with(|| (attrs, self.features.for_function(attrs)));
+            features.clone().map_err(|message| Diagnostic::new(global.loc, message))
+        };
+        functions.iter().map(features_of).collect()
+    }
+}
+
+/// Those that go into the output. The others were there only to be inlined.
+fn take_bodies(module: &mut Module) -> Vec<Function> {
+    let mut functions = take(&mut module.functions);
+    functions.retain(|func| module.globals[func.id].is_defined());
+    functions
+}

@@ -1,0 +1,66 @@
+//! What the process around the JIT provides: libraries, exit handlers, the unwinder and the command line.
+
+use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::ptr::null_mut;
+
+use super::Start;
+
+unsafe extern "C" {
+    static mut environ: *mut *mut c_char;
+
+    /// Registers an exit handler of the library that `handle` stands for.
+    pub fn __cxa_atexit(handler: *const u8, argument: *const u8, handle: *const u8) -> c_int;
+    /// Runs a library's exit handlers, and forgets those and its fork handlers.
+    pub fn __cxa_finalize(handle: *const u8);
+    pub fn __register_frame(table: *const u8);
+    pub fn __deregister_frame(table: *const u8);
+}
+
+/// Handles for `dlsym`, in the order of the search.
+pub struct Host(Vec<*mut c_void>);
+
+impl Host {
+    /// The process has libc and libgcc_s already, since Rust's standard library needs them.
+    pub fn new() -> Self {
+        let mut host = Self(vec![libc::RTLD_DEFAULT]);
+        // SAFETY: Loading libm has no effect on this program. Without it, its functions are reported as unresolved.
+        let _ = unsafe { host.load("libm.so.6".as_ref()) };
+        host
+    }
+
+    /// The error starts with the library's name.
+    pub unsafe fn load(&mut self, path: &OsStr) -> Result<(), String> {
+        let name = CString::new(path.as_bytes()).map_err(|error| format!("{}: {error}", path.display()))?;
+        // SAFETY: The name is a C string, and the caller answers for the library's constructors.
+        let library = unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_NOW | libc::RTLD_LOCAL) };
+        if library.is_null() {
+            // SAFETY: After a failure, `dlerror` gives a C string that lasts until this thread's next such call.
+            return Err(unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy().into_owned());
+        }
+        self.0.push(library);
+        Ok(())
+    }
+
+    pub fn find(&self, name: &[u8]) -> Option<u64> {
+        let name = CString::new(name).ok()?;
+        // SAFETY: No library is ever closed, and the name is a C string.
+        let mut addresses = self.0.iter().map(|&library| unsafe { libc::dlsym(library, name.as_ptr()) } as u64);
+        addresses.find(|&address| address != 0)
+    }
+}
+
+/// `argv`, with its final null. A program may change it and keep it for good, so it is never freed.
+pub struct Arguments(*mut [*mut c_char]);
+
+impl Arguments {
+    pub fn new<'a>(arguments: impl IntoIterator<Item = &'a OsStr>) -> Self {
+        let strings = arguments.into_iter().map(|argument| [argument.as_bytes(), b"\0"].concat().leak().as_mut_ptr());
+        Self(Box::into_raw(strings.map(<*mut u8>::cast).chain([null_mut()]).collect()))
+    }
+
+    pub unsafe fn pass_to<R>(&self, function: Start<R>) -> R {
+        // SAFETY: The caller answers for the function, and the pointers are as C's `main` expects them.
+        unsafe { function(self.0.len() as c_int - 1, self.0.cast(), environ) }
+    }
+}

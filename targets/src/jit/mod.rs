@@ -1,0 +1,165 @@
+//! A long-lived JIT: modules are compiled into this process's memory, and removed from it again.
+//!
+//! A module's declarations bind, when it is added, to the newest definition in the modules then present, or else to the
+//! host's. Each module behaves as a shared library does: it has its constructors, and its own share of exit handlers.
+
+#![allow(unsafe_code)]
+
+mod host;
+mod mapping;
+mod prepare;
+
+use std::ffi::{OsStr, c_char, c_int};
+use std::mem::transmute;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use indexmap::IndexMap;
+use ir::{Diagnostic, Loc, Module, Result, Symbol};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::output::image::Image;
+use crate::output::plan::Plan;
+use crate::output::section::SectionKind;
+use crate::{Compiler, RelocationModel};
+use host::{Arguments, Host};
+use mapping::Mapping;
+
+/// Identifies a module. None is used twice, even by another [`Jit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ModuleId(u64);
+
+impl ModuleId {
+    fn fresh() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+pub struct Jit {
+    host: Host,
+    arguments: Arguments,
+    /// The oldest first.
+    modules: IndexMap<ModuleId, Rc<Loaded>, FxBuildHasher>,
+}
+
+struct Loaded {
+    mapping: Mapping,
+    exports: FxHashMap<Box<[u8]>, u64>,
+    /// They stay in memory as long as this module does, even if they are removed. They are dropped after it.
+    imports: Vec<Rc<Loaded>>,
+}
+
+/// Constructors and `main` get `argc`, `argv` and the environment.
+type Start<R> = unsafe extern "C" fn(c_int, *mut *mut c_char, *mut *mut c_char) -> R;
+
+impl Jit {
+    /// `arguments` are the `argv` of constructors and of `main`.
+    pub fn new<'a>(arguments: impl IntoIterator<Item = &'a OsStr>) -> Self {
+        Self { host: Host::new(), arguments: Arguments::new(arguments), modules: IndexMap::default() }
+    }
+
+    /// Lets later modules use a shared library's symbols. The library stays loaded for good.
+    ///
+    /// # Safety
+    ///
+    /// Runs the library's constructors.
+    pub unsafe fn load_library(&mut self, path: &Path) -> Result<()> {
+        // SAFETY: The caller answers for the library.
+        unsafe { self.host.load(path.as_os_str()) }
+            .map_err(|reason| Diagnostic::new(Loc::UNKNOWN, format!("cannot load {reason}")))
+    }
+
+    /// Compiles a module and runs its constructors. After an error, nothing has changed.
+    ///
+    /// # Safety
+    ///
+    /// Runs the module's constructors, and later its destructors and exit handlers.
+    pub unsafe fn add(&mut self, compiler: &Compiler, module: &mut Module) -> Result<ModuleId> {
+        assert_eq!(compiler.relocation, RelocationModel::Pic, "a mapping may be far from all other code");
+        prepare::for_loading(module, |name| self.find(name).is_some())?;
+        let code = compiler.machine_code(module)?;
+        let plan = Plan::new(module)?;
+        let image = Image::new(&plan, &code, compiler.architecture())?;
+
+        let mut imports = Vec::new();
+        let mapping = Mapping::new(&plan, &image, compiler.architecture(), |name| match self.find(name) {
+            Some((exporter, address)) => {
+                imports.push(exporter.clone());
+                Some(address)
+            }
+            None => self.host.find(name),
+        })?;
+        let exports =
+            module.globals.iter().filter(|(_, global)| !global.linkage.is_local()).filter_map(|(id, _)| {
+                Some((plan.name(Symbol::Global(id)).into(), mapping.address_of(image.places[id]?)))
+            });
+        let loaded = Loaded { exports: exports.collect(), mapping, imports };
+        // SAFETY: The caller answers for the module's code.
+        unsafe { self.initialize(&loaded.mapping, &image) };
+
+        let id = ModuleId::fresh();
+        self.modules.insert(id, Rc::new(loaded));
+        Ok(id)
+    }
+
+    /// Hides a module's symbols. Once no other module uses them, its destructors run and its memory is freed.
+    pub fn remove(&mut self, module: ModuleId) {
+        self.modules.shift_remove(&module);
+    }
+
+    /// The address of the newest definition that is not local.
+    pub fn lookup(&self, name: &[u8]) -> Option<*const u8> {
+        self.find(name).map(|(_, address)| address as *const u8)
+    }
+
+    /// Calls a function as the C library calls `main`.
+    ///
+    /// # Safety
+    ///
+    /// `main` must be such a function, and the caller answers for what it does.
+    pub unsafe fn call_main(&self, main: *const u8) -> c_int {
+        // SAFETY: As the caller promises.
+        unsafe { self.arguments.pass_to(transmute::<*const u8, Start<c_int>>(main)) }
+    }
+
+    fn find(&self, name: &[u8]) -> Option<(&Rc<Loaded>, u64)> {
+        self.modules.values().rev().find_map(|module| Some((module, *module.exports.get(name)?)))
+    }
+
+    /// Destructors are the module's first exit handlers, so that they run after all that it registers itself.
+    unsafe fn initialize(&self, mapping: &Mapping, image: &Image) {
+        for destructor in mapping.entries(image, SectionKind::Destructors) {
+            // SAFETY: The caller answers for the destructor, and `Loaded::drop` runs it while it is still mapped.
+            unsafe { host::__cxa_atexit(destructor, std::ptr::null(), mapping.handle()) };
+        }
+        for kind in [SectionKind::Preconstructors, SectionKind::Constructors] {
+            for constructor in mapping.entries(image, kind) {
+                // SAFETY: The caller answers for the constructor.
+                unsafe { self.arguments.pass_to(transmute::<*const u8, Start<()>>(constructor)) };
+            }
+        }
+    }
+}
+
+impl Drop for Jit {
+    /// The newest module goes first.
+    fn drop(&mut self) {
+        while self.modules.pop().is_some() {}
+    }
+}
+
+impl Drop for Loaded {
+    fn drop(&mut self) {
+        // SAFETY: Whoever added the module answers for its handlers. It and its imports are still mapped.
+        unsafe { host::__cxa_finalize(self.mapping.handle()) };
+        // A long chain of imports is taken apart in a loop, where dropping it would recurse.
+        let mut pending = std::mem::take(&mut self.imports);
+        while let Some(import) = pending.pop() {
+            if let Some(loaded) = Rc::into_inner(import) {
+                pending.extend(loaded.imports.iter().cloned());
+            }
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Prints a plan for GNU as.
+
+use std::fmt::Write;
+
+use cranelift_entity::SecondaryMap;
+use ir::{Chunk, GlobalId, GlobalKind, Linkage, Result, Symbol, Visibility};
+use isel::code::SymbolNames;
+
+use super::architecture::Architecture;
+use super::error_at;
+use super::plan::{Alias, Item, Plan};
+use super::section::{Section, SectionFlags, SectionKind};
+use super::spelling::{self, Spellings, UNSPELLABLE};
+
+const BYTES_PER_LINE: usize = 64;
+
+/// `bodies` has the text of each function, from its first instruction on.
+pub fn write(
+    plan: &Plan,
+    names: &Spellings,
+    bodies: &SecondaryMap<GlobalId, String>,
+    arch: &Architecture,
+) -> Result<String> {
+    let out = String::with_capacity(bodies.values().map(String::len).sum());
+    let mut writer = Writer { plan, names, bodies, arch, out };
+    if let Some(name) = &plan.module.source_filename {
+        writer.string(".file", name.replace('\0', "").as_bytes());
+    }
+    for (section, items) in plan.sections.values() {
+        writer.section(section, items)?;
+    }
+    for &alias in plan.aliases.values() {
+        writer.alias(alias);
+    }
+    for (id, global) in &plan.module.globals {
+        if !global.is_defined() && names.is_mentioned(id) {
+            writer.binding(id);
+        }
+    }
+    names.check()?;
+    Ok(writer.out + "\n\t.section\t.note.GNU-stack,\"\",@progbits\n")
+}
+
+struct Writer<'a> {
+    plan: &'a Plan<'a>,
+    names: &'a Spellings<'a>,
+    bodies: &'a SecondaryMap<GlobalId, String>,
+    arch: &'a Architecture,
+    out: String,
+}
+
+macro_rules! emit {
+    ($writer:ident, $($format:tt)*) => { writeln!($writer.out, $($format)*).expect("a string takes any text") };
+}
+
+impl<'a> Writer<'a> {
+    fn name(&self, global: GlobalId) -> &'a str {
+        self.names.spelling(Symbol::Global(global))
+    }
+
+    fn section(&mut self, section: &Section, items: &[Item]) -> Result<()> {
+        if section.kind == SectionKind::Common {
+            items.iter().for_each(|item| self.common(item));
+            return Ok(());
+        }
+        let first = &self.plan.module.globals[items[0].global];
+        let operands = section_operands(section)
+            .ok_or_else(|| error_at(first, format!("has a section or comdat with a name {UNSPELLABLE}")))?;
+        emit!(self, "\n\t.section\t{operands}");
+        items.iter().for_each(|item| self.item(section, item));
+        Ok(())
+    }
+
+    fn item(&mut self, section: &Section, item: &Item) {
+        self.out.push('\n');
+        let data = item.data();
+        let align = if data.is_some() { item.align } else { item.align.max(self.arch.function_align) };
+        if align.log2() > 0 {
+            emit!(self, "\t.p2align\t{}", align.log2());
+        }
+        if let Some(global) = item.defines() {
+            self.declare(global);
+            emit!(self, "{}:", self.name(global));
+        }
+        match data {
+            None => emit!(self, "\t.cfi_startproc\n{}\t.cfi_endproc", self.bodies[item.global]),
+            Some(chunks) if section.holds_only_zeros() => {
+                self.chunk(&Chunk::Zeros(chunks.iter().map(Chunk::size).sum()))
+            }
+            Some(chunks) => chunks.iter().for_each(|chunk| self.chunk(chunk)),
+        }
+        if let Some(global) = item.defines().filter(|&global| self.is_listed(global)) {
+            emit!(self, "\t.size\t{0}, .-{0}", self.name(global));
+        }
+    }
+
+    fn common(&mut self, item: &Item) {
+        let size: u64 = item.data().unwrap_or_default().iter().map(Chunk::size).sum();
+        self.visibility(item.global);
+        // With no size, the assembler would take the symbol as undefined.
+        emit!(self, "\t.comm\t{},{},{}", self.name(item.global), size.max(1), item.align.bytes());
+    }
+
+    fn alias(&mut self, Alias { global, base, offset }: Alias) {
+        self.declare(global);
+        emit!(self, "\t.set\t{}, {}{}", self.name(global), self.name(base), Addend(offset));
+    }
+
+    fn chunk(&mut self, chunk: &Chunk) {
+        match *chunk {
+            Chunk::Bytes(ref bytes) => bytes.chunks(BYTES_PER_LINE).for_each(|line| self.string(".ascii", line)),
+            Chunk::Zeros(0) => {}
+            Chunk::Zeros(size) => emit!(self, "\t.zero\t{size}"),
+            Chunk::Address { target, addend } => emit!(self, "\t.quad\t{}{}", self.name(target), Addend(addend)),
+            Chunk::Difference { target, base, addend, size } => {
+                let directive = [".byte", ".short", ".long", ".quad"][size.ilog2() as usize];
+                emit!(self, "\t{directive}\t{}-{}{}", self.name(target), self.name(base), Addend(addend));
+            }
+        }
+    }
+
+    fn string(&mut self, directive: &str, bytes: &[u8]) {
+        self.out.extend(["\t", directive, "\t"]);
+        spelling::push_string(&mut self.out, bytes);
+        self.out.push('\n');
+    }
+
+    /// Whether the object's symbol table will have the definition.
+    fn is_listed(&self, global: GlobalId) -> bool {
+        self.plan.module.globals[global].linkage != Linkage::Private
+    }
+
+    fn declare(&mut self, global: GlobalId) {
+        if self.is_listed(global) {
+            self.binding(global);
+            let is_data = matches!(self.plan.module.globals[self.plan.base_of(global)].kind, GlobalKind::Variable(_));
+            emit!(self, "\t.type\t{},@{}", self.name(global), if is_data { "object" } else { "function" });
+        }
+    }
+
+    fn binding(&mut self, id: GlobalId) {
+        let global = &self.plan.module.globals[id];
+        if self.plan.is_weak(id) {
+            emit!(self, "\t.weak\t{}", self.name(id));
+        } else if global.is_defined() && !global.linkage.is_local() {
+            emit!(self, "\t.globl\t{}", self.name(id));
+        }
+        self.visibility(id);
+    }
+
+    fn visibility(&mut self, global: GlobalId) {
+        let visibility = self.plan.module.globals[global].visibility;
+        if visibility != Visibility::Default {
+            emit!(self, "\t.{visibility}\t{}", self.name(global));
+        }
+    }
+}
+
+/// `None` if a name has no spelling.
+fn section_operands(section: &Section) -> Option<String> {
+    let letters = [
+        (SectionFlags::WRITE, "w"),
+        (SectionFlags::EXECUTE, "x"),
+        (SectionFlags::THREAD_LOCAL, "T"),
+        (SectionFlags::STRINGS, "MS"),
+    ];
+    let flags: String = letters.iter().filter(|(flag, _)| section.flags.contains(*flag)).map(|entry| entry.1).collect();
+    let kind = match section.kind {
+        SectionKind::Bytes | SectionKind::Unwind => "progbits",
+        SectionKind::Zeros | SectionKind::Common => "nobits",
+        SectionKind::Note => "note",
+        SectionKind::Preconstructors => "preinit_array",
+        SectionKind::Constructors => "init_array",
+        SectionKind::Destructors => "fini_array",
+    };
+    let name = spelling::word(&section.name)?;
+    let entry_size = if section.flags.contains(SectionFlags::STRINGS) { ",1" } else { "" };
+    Some(match section.comdat {
+        Some(group) => format!("{name},\"a{flags}G\",@{kind}{entry_size},{},comdat", spelling::word(group)?),
+        None => format!("{name},\"a{flags}\",@{kind}{entry_size}"),
+    })
+}
+
+/// Prints with its sign, and zero as nothing.
+struct Addend(i64);
+
+impl std::fmt::Display for Addend {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if self.0 == 0 { Ok(()) } else { write!(out, "{:+}", self.0) }
+    }
+}

@@ -1,0 +1,216 @@
+//! A module laid out in bytes: its sections, where each symbol lies, and the fields that wait for addresses.
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use ir::{Align, Chunk, GlobalId, Result, Symbol};
+use isel::code::{Field, MachineCode, Via};
+
+use super::architecture::Architecture;
+use super::plan::{Item, Plan, SectionId};
+use super::section::Section;
+use super::{error_at, unwind};
+
+/// Code reaches no further, and the limit keeps a few characters of input from filling the memory.
+const MAX_STORED_SIZE: u64 = 1 << 31;
+
+/// The size of a process's address space.
+const MAX_ZEROS_SIZE: u64 = 1 << 47;
+
+pub struct Image<'m> {
+    /// Those of the plan, then the unwind table.
+    pub sections: PrimaryMap<SectionId, Contents<'m>>,
+    /// `None` for what the module does not define.
+    pub places: SecondaryMap<GlobalId, Option<Place>>,
+}
+
+pub struct Contents<'m> {
+    pub section: Section<'m>,
+    /// Empty if the section holds only zeros.
+    pub bytes: Vec<u8>,
+    pub size: u64,
+    pub align: Align,
+    pub fixups: Vec<Fixup>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub section: SectionId,
+    pub offset: u64,
+    pub size: u64,
+}
+
+/// A field that gets the address of `target`, or of its slot or stub, plus `addend`.
+#[derive(Clone, Copy)]
+pub struct Fixup {
+    pub offset: u64,
+    pub encoding: Encoding,
+    pub target: Target,
+    pub via: Via,
+    pub addend: i64,
+}
+
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// Already [bound](Plan::bind). The linker may still choose another module's definition.
+    Symbol(Symbol),
+    Section(SectionId),
+}
+
+#[derive(Clone, Copy)]
+pub enum Encoding {
+    /// Eight bytes of data.
+    Address,
+    /// Data that counts from its own address.
+    Distance {
+        size: u8,
+    },
+    Code(Field),
+}
+
+impl Encoding {
+    pub fn is_relative(self) -> bool {
+        matches!(self, Self::Distance { .. } | Self::Code(Field::Relative32))
+    }
+
+    /// Makes the field that starts `bytes` and lies at `address` refer to `target`. `None` if that is out of reach.
+    pub fn patch(self, bytes: &mut [u8], address: u64, target: u64) -> Option<()> {
+        let distance = target.wrapping_sub(address) as i64;
+        let (value, size) = match self {
+            Self::Address => (target as i64, 8),
+            Self::Distance { size } => (distance, usize::from(size)),
+            Self::Code(Field::Relative32) => (distance, 4),
+        };
+        let fits = matches!(value >> (8 * size - 1), 0 | -1);
+        fits.then(|| bytes[..size].copy_from_slice(&value.to_le_bytes()[..size]))
+    }
+}
+
+impl<'m> Contents<'m> {
+    pub fn new(section: Section<'m>) -> Self {
+        Self { section, bytes: Vec::new(), size: 0, align: Align::ONE, fixups: Vec::new() }
+    }
+
+    /// Adds `size` bytes of `filler`, and gives their offset. `None` if the section grows too large.
+    fn allocate(&mut self, size: u64, align: Align, filler: u8) -> Option<u64> {
+        let is_stored = !self.section.holds_only_zeros();
+        let limit = if is_stored { MAX_STORED_SIZE } else { MAX_ZEROS_SIZE };
+        let offset = align.round_up(self.size);
+        self.size = offset.checked_add(size).filter(|&end| end.max(align.bytes()) < limit)?;
+        self.align = self.align.max(align);
+        if is_stored {
+            self.bytes.resize(self.size as usize, filler);
+        }
+        Some(offset)
+    }
+
+    fn write(&mut self, offset: u64, bytes: &[u8]) {
+        self.bytes[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+    }
+}
+
+impl<'m> Image<'m> {
+    pub fn new(plan: &Plan<'m>, code: &SecondaryMap<GlobalId, MachineCode>, arch: &Architecture) -> Result<Self> {
+        let mut image = Self { sections: PrimaryMap::new(), places: SecondaryMap::new() };
+        let placed = image.lay_out(plan, code, arch)?;
+
+        let mut functions = Vec::new();
+        for (item, place) in placed {
+            match item.data() {
+                Some(chunks) => image.write_data(plan, place, &chunks)?,
+                None => {
+                    image.write_code(plan, place, &code[item.global]);
+                    functions.push((place, &code[item.global].unwind[..]));
+                }
+            }
+        }
+        if !functions.is_empty() {
+            image.sections.push(unwind::table(&arch.frames, &functions));
+        }
+        Ok(image)
+    }
+
+    /// Gives every definition its place, which differences of addresses need before any data is written.
+    fn lay_out<'p>(
+        &mut self,
+        plan: &'p Plan<'m>,
+        code: &SecondaryMap<GlobalId, MachineCode>,
+        arch: &Architecture,
+    ) -> Result<Vec<(&'p Item<'m>, Place)>> {
+        let mut placed = Vec::new();
+        for (id, (section, items)) in &plan.sections {
+            let mut contents = Contents::new(section.clone());
+            for item in items {
+                let code = &code[item.global];
+                let (size, align, filler) = match item.data() {
+                    Some(chunks) => (chunks.iter().map(Chunk::size).sum(), item.align, 0),
+                    None => {
+                        (code.bytes.len() as u64, item.align.max(code.align).max(arch.function_align), arch.padding)
+                    }
+                };
+                let too_large = || error_at(&plan.module.globals[item.global], "makes its section too large");
+                let offset = contents.allocate(size, align, filler).ok_or_else(too_large)?;
+                let place = Place { section: id, offset, size };
+                placed.push((item, place));
+                if let Some(global) = item.defines() {
+                    self.places[global] = Some(place);
+                    for &(label, at) in &code.labels {
+                        self.places[label] = Some(Place { offset: offset + u64::from(at), size: 0, ..place });
+                    }
+                }
+            }
+            self.sections.push(contents);
+        }
+        for alias in plan.aliases.values() {
+            self.places[alias.global] = self.places[alias.base].map(|base| Place {
+                offset: base.offset.wrapping_add_signed(alias.offset),
+                size: base.size.saturating_sub(alias.offset as u64),
+                ..base
+            });
+        }
+        Ok(placed)
+    }
+
+    fn write_code(&mut self, plan: &Plan, place: Place, code: &MachineCode) {
+        let contents = &mut self.sections[place.section];
+        contents.write(place.offset, &code.bytes);
+        contents.fixups.extend(code.relocations.iter().map(|relocation| Fixup {
+            offset: place.offset + u64::from(relocation.offset),
+            encoding: Encoding::Code(relocation.field),
+            target: Target::Symbol(plan.bind(relocation.reference.symbol)),
+            via: relocation.reference.via,
+            addend: relocation.addend,
+        }));
+    }
+
+    fn write_data(&mut self, plan: &Plan, place: Place, chunks: &[Chunk]) -> Result<()> {
+        let contents = &mut self.sections[place.section];
+        if contents.section.holds_only_zeros() {
+            return Ok(());
+        }
+        let offset_of = |global| match self.places[global] {
+            Some(place) => Ok(place.offset as i64),
+            None => Err(error_at(&plan.module.globals[global], "has no address")),
+        };
+        let mut offset = place.offset;
+        for chunk in chunks {
+            let fixup = |encoding, target, addend| {
+                let target = Target::Symbol(plan.bind(Symbol::Global(target)));
+                Fixup { offset, encoding, target, via: Via::Direct, addend }
+            };
+            match *chunk {
+                Chunk::Bytes(ref bytes) => contents.write(offset, bytes),
+                Chunk::Zeros(_) => {}
+                Chunk::Address { target, addend } => contents.fixups.push(fixup(Encoding::Address, target, addend)),
+                Chunk::Difference { target, base, addend, size } if plan.move_together(target, base) => {
+                    let value = offset_of(target)?.wrapping_sub(offset_of(base)?).wrapping_add(addend);
+                    contents.write(offset, &value.to_le_bytes()[..size.into()]);
+                }
+                Chunk::Difference { target, base, addend, size } => {
+                    let addend = (offset as i64).wrapping_sub(offset_of(base)?).wrapping_add(addend);
+                    contents.fixups.push(fixup(Encoding::Distance { size }, target, addend));
+                }
+            }
+            offset += chunk.size();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,132 @@
+//! The library: compiling to bytes and text, and the life of modules in a JIT.
+
+#![allow(unsafe_code)]
+
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use minicc::{Error, Jit, ModuleHandle, OptLevel, Options};
+
+fn add(jit: &mut Jit, text: &str) -> Result<ModuleHandle, Error> {
+    // SAFETY: The modules here write only to their own variables and to counters that outlive them.
+    unsafe { jit.add("test.ll", text) }
+}
+
+fn call(jit: &Jit, name: &str) -> i64 {
+    // SAFETY: Each function that a test calls has this type.
+    unsafe { std::mem::transmute::<*const u8, extern "C" fn() -> i64>(jit.lookup(name).unwrap())() }
+}
+
+fn returning(name: &str, value: i64) -> String {
+    format!("define i64 @{name}() {{ ret i64 {value} }}\n")
+}
+
+fn calling(name: &str, callee: &str) -> String {
+    format!("declare hidden i64 @{callee}()\ndefine i64 @{name}() {{ %n = call i64 @{callee}() ret i64 %n }}\n")
+}
+
+#[test]
+fn text_compiles_to_an_object_and_to_assembly() {
+    let mut options = Options::default();
+    (options.level, options.cpu) = (OptLevel::O0, Some("x86-64-v3".into()));
+    assert!(minicc::compile_to_object("f.ll", returning("f", 7), &options).unwrap().starts_with(b"\x7fELF"));
+    assert!(minicc::compile_to_assembly("f.ll", returning("f", 7), &options).unwrap().contains("$7,"));
+
+    let error = minicc::compile_to_object("f.ll", "\n  nonsense", &options).unwrap_err();
+    assert!(error.to_string().starts_with("f.ll:2:3: error: "), "{error}");
+    options.features = "+warp".into();
+    let error = minicc::compile_to_object("f.ll", "", &options).unwrap_err();
+    assert_eq!(error.to_string(), "error: unknown x86-64 feature 'warp'");
+}
+
+#[test]
+fn a_module_binds_to_the_newest_definition_when_it_is_added() {
+    let mut jit = Jit::new(Options::default());
+    add(&mut jit, &returning("f", 1)).unwrap();
+    add(&mut jit, &calling("early", "f")).unwrap();
+    let second = add(&mut jit, &returning("f", 2)).unwrap();
+    add(&mut jit, &calling("late", "f")).unwrap();
+    assert_eq!(["f", "early", "late"].map(|name| call(&jit, name)), [2, 1, 2]);
+
+    jit.remove(second);
+    assert_eq!(["f", "early", "late"].map(|name| call(&jit, name)), [1, 1, 2]);
+}
+
+#[test]
+fn a_weak_definition_gives_way_and_a_local_one_is_hidden() {
+    let mut jit = Jit::new(Options::default());
+    add(&mut jit, "@shared = global i64 1\n@own = internal global i64 1").unwrap();
+    add(&mut jit, "@shared = weak global i64 2\ndefine i64 @f() { %n = load i64, ptr @shared ret i64 %n }").unwrap();
+    assert_eq!((call(&jit, "f"), jit.lookup("own")), (1, None));
+}
+
+#[test]
+fn the_hosts_functions_and_data_are_within_reach() {
+    let text = "
+        @optind = external dso_local global i32
+        declare dso_local double @cbrt(double)
+        declare i32 @__popcountdi2(i64)
+        define i64 @f() {
+          %root = call double @cbrt(double 64.0)
+          %four = fptosi double %root to i32
+          %three = call i32 @__popcountdi2(i64 7)
+          %one = load i32, ptr @optind
+          %seven = add i32 %four, %three
+          %eight = add i32 %seven, %one
+          %wide = sext i32 %eight to i64
+          ret i64 %wide
+        }";
+    let mut jit = Jit::new(Options::default());
+    add(&mut jit, text).unwrap();
+    assert_eq!(call(&jit, "f"), 8);
+}
+
+#[test]
+fn unresolved_symbols_are_named_and_change_nothing() {
+    let mut jit = Jit::new(Options::default());
+    let error = add(&mut jit, &(calling("f", "one") + &calling("g", "another"))).unwrap_err();
+    assert!(error.to_string().starts_with("test.ll:1:20: error: unresolved symbols 'one', 'another'\n"), "{error}");
+    assert_eq!(jit.lookup("f"), None);
+}
+
+#[test]
+fn handlers_and_destructors_run_when_the_last_user_goes() {
+    static LOG: AtomicI64 = AtomicI64::new(0);
+    let log = LOG.as_ptr() as usize;
+    let text = format!(
+        "@llvm.global_ctors = appending global [1 x {{i32, ptr, ptr}}] [{{i32, ptr, ptr}} {{i32 65535, ptr @start, ptr null}}]
+        @llvm.global_dtors = appending global [1 x {{i32, ptr, ptr}}] [{{i32, ptr, ptr}} {{i32 65535, ptr @end, ptr null}}]
+        declare i32 @atexit(ptr)
+        define internal void @log(i64 %digit) {{
+          %old = load i64, ptr inttoptr (i64 {log} to ptr)
+          %shifted = mul i64 %old, 10
+          %new = add i64 %shifted, %digit
+          store i64 %new, ptr inttoptr (i64 {log} to ptr)
+          ret void
+        }}
+        define void @start() {{ call void @log(i64 1) call i32 @atexit(ptr @handler) ret void }}
+        define void @handler() {{ call void @log(i64 2) ret void }}
+        define void @end() {{ call void @log(i64 3) ret void }}\n"
+    );
+    let mut jit = Jit::new(Options::default());
+    let library = add(&mut jit, &(text + &returning("f", 5))).unwrap();
+    let user = add(&mut jit, &calling("g", "f")).unwrap();
+    jit.remove(library);
+    assert_eq!((LOG.load(Ordering::SeqCst), jit.lookup("f"), call(&jit, "g")), (1, None, 5));
+    jit.remove(user);
+    assert_eq!(LOG.load(Ordering::SeqCst), 123);
+}
+
+#[test]
+fn pages_allow_only_what_their_contents_need() {
+    let mut jit = Jit::new(Options::default());
+    add(&mut jit, &(returning("code", 0) + "@constant = constant i8 1\n@variable = global i8 1")).unwrap();
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+    let access = |name| {
+        let address = jit.lookup(name).unwrap() as usize;
+        maps.lines().find_map(|line| {
+            let mut fields = line.split(['-', ' ']).map(|bound| usize::from_str_radix(bound, 16).unwrap());
+            (fields.next()?..fields.next()?).contains(&address).then(|| line.split(' ').nth(1))?
+        })
+    };
+    assert_eq!(["code", "constant", "variable"].map(access), ["r-xp", "r--p", "rw-p"].map(Some));
+}
