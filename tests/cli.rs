@@ -105,7 +105,7 @@ fn bad_usage_is_an_error() {
         ("-c x.o", "'x.o' is only for linking an executable"),
         ("--run -lz", "'-lz' is only for linking an executable; --run takes shared libraries through --load"),
         ("absent.ll", "cannot read 'absent.ll': No such file or directory (os error 2)"),
-        ("-o absent/x.s", "cannot write 'absent/x.s': entity not found"),
+        ("-o absent/x.s", "cannot write 'absent/x.s': No such file or directory (os error 2)"),
         ("-o /dev/full -S", "cannot write '/dev/full': No space left on device (os error 28)"),
         ("-o ./answer.ll", "'./answer.ll' is both an input and the output"),
         ("--run", "the input defines no function 'main'"),

@@ -136,9 +136,8 @@ fn any_local_name_will_do() {
         }
         text += &format!(
             r#"define void @"2 exported"() {{ {calls} ret void }}
-               declare void @"\012 exported"()
                declare i32 @"\01putchar"(i32)
-               define i32 @main() {{ call void @"\012 exported"() call i32 @"\01putchar"(i32 33) ret i32 0 }}"#
+               define i32 @main() {{ call void @"2 exported"() call i32 @"\01putchar"(i32 33) ret i32 0 }}"#
         );
         prints_everywhere(&text, "0 1 2 3 4 5 6 7 8 9 10 11 12 !");
     }
@@ -218,8 +217,8 @@ fn the_stack_can_be_unwound() {
           %is_last = icmp eq i32 %more, 0
           br i1 %is_last, label %count, label %descend
         count:
-          %count = call i32 @backtrace(ptr @frames, i32 32)
-          ret i32 %count
+          %depth = call i32 @backtrace(ptr @frames, i32 32)
+          ret i32 %depth
         descend:
           %room = alloca i8, i32 %more
           store volatile i8 0, ptr %room

@@ -1,8 +1,8 @@
 //! Reading inputs and writing outputs. A file is replaced whole or not at all.
 
-use std::fs::{self, OpenOptions, Permissions};
+use std::fs::{self, OpenOptions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use crate::Error;
@@ -47,9 +47,8 @@ pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<(), Error> {
 
 fn replace(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
     let directory = path.parent().unwrap_or(path);
-    let file = tempfile::Builder::new().permissions(Permissions::from_mode(mode as u32)).tempfile_in(directory);
-    // The full error would name the temporary file, which the user never asked for.
-    let mut file = file.map_err(|error| error.kind())?;
+    let create = |path: &Path| OpenOptions::new().write(true).create_new(true).mode(mode as u32).open(path);
+    let mut file = tempfile::Builder::new().make_in(directory, create)?;
     file.as_file_mut().write_all(bytes)?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }

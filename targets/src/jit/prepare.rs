@@ -8,8 +8,6 @@ use ir::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::output::plan::linker_name;
-
 /// The symbol whose address tells the C library which module a handler belongs to.
 pub const HANDLE: &str = "__dso_handle";
 
@@ -61,7 +59,7 @@ fn yield_weak_definitions(module: &mut Module, is_exported: impl Fn(&[u8]) -> bo
     let containers: FxHashSet<_> = module.globals.values().filter_map(container).collect();
     for (id, global) in &mut module.globals {
         let may_yield = global.is_defined() && global.linkage.is_weak() && !containers.contains(&id);
-        if may_yield && is_exported(linker_name(&global.name)) {
+        if may_yield && is_exported(&global.name) {
             global.linkage = Linkage::AvailableExternally;
         }
     }

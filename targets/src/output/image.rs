@@ -193,7 +193,7 @@ impl<'m> Image<'m> {
         let mut offset = place.offset;
         for chunk in chunks {
             let fixup = |encoding, target, addend| {
-                let target = Target::Symbol(plan.bind(Symbol::Global(target)));
+                let target = Target::Symbol(Symbol::Global(target));
                 Fixup { offset, encoding, target, via: Via::Direct, addend }
             };
             match *chunk {

@@ -60,14 +60,9 @@ impl<'m> Item<'m> {
     }
 }
 
-/// The name that the linker sees. A leading `\01` only says not to mangle the rest, which ELF never does.
-pub fn linker_name(name: &[u8]) -> &[u8] {
-    name.strip_prefix(b"\x01").unwrap_or(name)
-}
-
 impl<'m> Plan<'m> {
     pub fn new(module: &'m Module) -> Result<Self> {
-        let by_name = index_names(module)?;
+        let by_name = module.globals.iter().map(|(id, global)| (&*global.name, id)).collect();
         let mut plan = Self {
             module,
             sections: PrimaryMap::new(),
@@ -81,11 +76,11 @@ impl<'m> Plan<'m> {
         Ok(plan)
     }
 
-    /// The one symbol that stands for all of this name, which is the definition if there is one.
+    /// A runtime function is the module's global of that name, if there is one.
     pub fn bind(&self, symbol: Symbol) -> Symbol {
         match symbol {
-            Symbol::Global(id) if self.module.globals[id].is_defined() => symbol,
-            _ => self.find(self.name(symbol)).map_or(symbol, Symbol::Global),
+            Symbol::Global(_) => symbol,
+            Symbol::Runtime(_) => self.find(self.name(symbol)).map_or(symbol, Symbol::Global),
         }
     }
 
@@ -94,7 +89,7 @@ impl<'m> Plan<'m> {
     }
 
     pub fn name(&self, symbol: Symbol) -> &'m [u8] {
-        linker_name(self.module.symbol_name(symbol))
+        self.module.symbol_name(symbol)
     }
 
     /// `None` if the module does not define the global.
@@ -195,20 +190,6 @@ impl<'m> Plan<'m> {
         }
         Ok(())
     }
-}
-
-fn index_names(module: &Module) -> Result<FxHashMap<&[u8], GlobalId>> {
-    let mut by_name = FxHashMap::with_capacity_and_hasher(module.globals.len(), FxBuildHasher);
-    for (id, global) in module.globals.iter().filter(|(_, global)| !matches!(global.kind, GlobalKind::Label { .. })) {
-        let holder = by_name.entry(linker_name(&global.name)).or_insert(id);
-        if *holder != id && global.is_defined() {
-            if module.globals[*holder].is_defined() {
-                return Err(error_at(global, "is defined twice, with and without the prefix \\01"));
-            }
-            *holder = id;
-        }
-    }
-    Ok(by_name)
 }
 
 /// Gives `section` the flags that `item` wants, or says why the two do not go together.

@@ -45,6 +45,7 @@ const WELL_KNOWN: &[(&str, SectionKind, SectionFlags)] = &[
     (".text", SectionKind::Bytes, SectionFlags::EXECUTE),
     (".data", SectionKind::Bytes, SectionFlags::WRITE),
     (".bss", SectionKind::Zeros, SectionFlags::WRITE),
+    (".noinit", SectionKind::Zeros, SectionFlags::WRITE),
     (".tdata", SectionKind::Bytes, THREAD_DATA),
     (".tbss", SectionKind::Zeros, THREAD_DATA),
     (".note", SectionKind::Note, SectionFlags::empty()),

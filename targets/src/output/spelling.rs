@@ -12,7 +12,7 @@ use isel::code::SymbolNames;
 use rustc_hash::FxHashSet;
 
 use super::error_at;
-use super::plan::{Plan, linker_name};
+use super::plan::Plan;
 
 /// The spelling of each symbol, and whether anything has asked for it.
 pub struct Spellings<'a> {
@@ -61,7 +61,7 @@ impl SymbolNames for Spellings<'_> {
 
 /// Private names go on with a dot or an underscore after `.L`, and numbers with a digit, so none starts with `.LBB`.
 fn spell(id: GlobalId, global: &Global, taken: &FxHashSet<&[u8]>) -> Option<String> {
-    let name = linker_name(&global.name);
+    let name = &*global.name;
     let by_name = match global.linkage {
         _ if matches!(global.kind, GlobalKind::Label { .. }) => None,
         Linkage::Private if name.starts_with(b".") => word(&[b".L", name].concat()),
