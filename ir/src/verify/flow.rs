@@ -35,7 +35,8 @@ impl Verifier<'_> {
     }
 
     pub(super) fn has_personality(&self) -> bool {
-        matches!(&self.module.globals[self.func.id].kind, GlobalKind::Function(declaration) if declaration.personality.is_some())
+        let kind = &self.module.globals[self.func.id].kind;
+        matches!(kind, GlobalKind::Function(declaration) if declaration.personality.is_some())
     }
 
     pub(super) fn check_instructions(&self) -> Result<()> {

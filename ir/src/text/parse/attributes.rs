@@ -180,7 +180,7 @@ impl<'a> Parser<'_, 'a> {
         }
     }
 
-    /// The attributes of a call. A call needs no comma before the next instruction, which is no attribute.
+    /// The attributes of a call. The words that most often follow one are not looked up in the lists of attributes.
     #[inline]
     pub fn call_attributes(&mut self) -> Result<FnAttrs> {
         let mut attrs = FnAttrs::empty();

@@ -90,5 +90,6 @@ impl Names {
 }
 
 pub fn invokes_aggregate(func: &Function, inst: InstId) -> bool {
-    matches!(func.op(inst), Op::Invoke(call) if matches!(func.calls[call].signature.result.shape, Shape::Array(_) | Shape::Struct(_)))
+    let Op::Invoke(call) = func.op(inst) else { return false };
+    matches!(func.calls[call].signature.result.shape, Shape::Array(_) | Shape::Struct(_))
 }
