@@ -1,6 +1,8 @@
 //! What the tests that compile and run programs share. `docs/testing.md` describes the suites.
 
+pub mod differential;
 pub mod generate;
+pub mod reduce;
 
 mod command;
 mod compiler;

@@ -1,0 +1,74 @@
+//! Compares many generated programs between the interpreter and the JIT, and reduces those that differ.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::Parser;
+use runtime_tests::differential::{Campaign, Subject};
+use runtime_tests::generate::{Dialect, Seed, generate};
+use runtime_tests::target_dir;
+
+#[derive(Parser)]
+#[command(about = "Compares generated programs between minicc's interpreter and its JIT")]
+struct Arguments {
+    /// How many programs to run
+    #[arg(long, default_value_t = 100_000)]
+    programs: u64,
+    /// The seed of the first program; the others count up from it
+    #[arg(long, default_value_t = 0)]
+    seed: Seed,
+    /// Stop after this many failures
+    #[arg(long, default_value_t = 20)]
+    max_failures: usize,
+    /// How many of the failures to reduce
+    #[arg(long, default_value_t = 3)]
+    reduce: usize,
+    /// Where failing programs go [default: target/soak]
+    #[arg(long)]
+    out: Option<PathBuf>,
+    /// Do not count instruction forms, which takes a third compilation
+    #[arg(long)]
+    skip_forms: bool,
+    /// Run the programs with lli-22 instead, to check the generator and the interpreter
+    #[arg(long)]
+    reference: bool,
+    /// Print the programs as one module instead of running them
+    #[arg(long)]
+    print: bool,
+    /// More flags for minicc, such as -mcpu=native
+    #[arg(last = true)]
+    flags: Vec<String>,
+}
+
+fn main() -> Result<ExitCode> {
+    let arguments = Arguments::parse();
+    let seeds = arguments.seed..arguments.seed.saturating_add(arguments.programs);
+    let dialect = if arguments.reference { Dialect::Llvm } else { Dialect::Minicc };
+    if arguments.print {
+        print!("{}", ir::text::print(&generate(seeds, dialect)?));
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let subjects =
+        if arguments.reference { vec![Subject::reference()] } else { Subject::both_levels(&arguments.flags) };
+    let campaign =
+        Campaign { subjects, dialect, max_failures: arguments.max_failures, counts_forms: !arguments.skip_forms };
+    let start = Instant::now();
+    let mut report = campaign.run(seeds)?;
+    let elapsed = start.elapsed();
+    println!("{}\n", report.coverage.describe(targets::x86_64::form_names()));
+
+    let folder = arguments.out.unwrap_or_else(|| target_dir().join("soak"));
+    for (index, failure) in report.failures.iter_mut().enumerate() {
+        println!("{failure}");
+        if index < arguments.reduce {
+            failure.reduce()?;
+        }
+        println!("    {}", failure.save(&folder)?.display());
+    }
+    let (agreeing, failing, size) = (report.agreeing, report.failures.len(), report.coverage.instruction_count());
+    println!("{agreeing} programs agree and {failing} fail; {size} instructions in {elapsed:.1?}");
+    Ok(if failing == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

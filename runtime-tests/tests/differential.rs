@@ -1,0 +1,79 @@
+//! Generated programs against the interpreter, and the tools that do it.
+
+use std::ops::Range;
+
+use anyhow::{Result, bail, ensure};
+use ir::{BinOp, Module, Op};
+use runtime_tests::differential::{Campaign, Subject, Symptom, defined_output};
+use runtime_tests::generate::{Dialect, Seed, generate};
+use runtime_tests::reduce::reduce;
+use runtime_tests::{run_trials, target_dir, trial};
+
+fn main() {
+    run_trials(vec![
+        trial("jit_agrees_with_interpreter", &[], || jit_agrees(0..3000, &[])),
+        trial("jit_agrees_with_interpreter_on_this_cpu", &[], || jit_agrees(3000..4000, &["-mcpu=native".into()])),
+        trial("programs_are_well_defined", &[], programs_are_well_defined),
+        trial("a_seed_names_one_program", &[], a_seed_names_one_program),
+        trial("a_wrong_subject_is_caught", &[], a_wrong_subject_is_caught),
+        trial("a_planted_bug_is_reduced", &[], a_planted_bug_is_reduced),
+    ])
+}
+
+fn campaign(subjects: Vec<Subject>) -> Campaign {
+    Campaign { subjects, dialect: Dialect::Minicc, max_failures: 1, counts_forms: false }
+}
+
+fn jit_agrees(seeds: Range<Seed>, flags: &[String]) -> Result<()> {
+    let mut report = campaign(Subject::both_levels(flags)).run(seeds.clone())?;
+    if let Some(failure) = report.failures.first_mut() {
+        failure.reduce()?;
+        bail!("{failure}\nreduced to {}", failure.save(&target_dir().join("soak"))?.display());
+    }
+    ensure!(report.agreeing == seeds.end - seeds.start, "only {} programs ran", report.agreeing);
+    Ok(())
+}
+
+fn programs_are_well_defined() -> Result<()> {
+    let output = defined_output(&generate(0..500, Dialect::Minicc)?)?;
+    let checksums: std::collections::BTreeSet<&str> = output.lines().collect();
+    ensure!(checksums.len() == 500, "500 programs print {} checksums", checksums.len());
+    Ok(())
+}
+
+fn a_seed_names_one_program() -> Result<()> {
+    let alone = (0..20).map(|seed| defined_output(&generate([seed], Dialect::Minicc)?)).collect::<Result<String>>()?;
+    ensure!(alone == defined_output(&generate(0..20, Dialect::Minicc)?)?, "a program depends on its neighbours");
+    Ok(())
+}
+
+fn a_wrong_subject_is_caught() -> Result<()> {
+    let symptom_of = |script: &str| -> Result<_> {
+        let report = campaign(vec![Subject::new("sh", ["-c", script])]).run(7..9)?;
+        Ok(report.failures.into_iter().map(|failure| (failure.seeds, failure.symptom)).collect::<Vec<_>>())
+    };
+    ensure!(symptom_of("echo 0")? == [(7..8, Symptom::WrongOutput)]);
+    ensure!(matches!(&symptom_of("echo no >&2; exit 3")?[..], [(_, Symptom::Failure(how))] if how.ends_with("3 no")));
+    Ok(())
+}
+
+/// Stands for a compiler that selects `lshr` for `ashr`.
+fn is_miscompiled(module: &Module) -> bool {
+    let mut wrong = module.clone();
+    for func in &mut wrong.functions {
+        let shifts: Vec<_> = func.all_insts().filter(|&inst| func.op(inst) == Op::Binary(BinOp::AShr)).collect();
+        shifts.into_iter().for_each(|inst| func.set_op(inst, Op::Binary(BinOp::LShr)));
+    }
+    defined_output(module).is_ok_and(|right| defined_output(&wrong).is_ok_and(|output| output != right))
+}
+
+fn a_planted_bug_is_reduced() -> Result<()> {
+    let size = |module: &Module| module.functions.iter().map(|func| func.all_insts().count()).sum::<usize>();
+    let programs = (0..50).map(|seed| generate([seed], Dialect::Minicc)).collect::<Result<Vec<_>>>()?;
+    let Some(program) = programs.iter().find(|program| is_miscompiled(program)) else {
+        bail!("no program shows the bug")
+    };
+    let reduced = reduce(program, |candidate| Ok(is_miscompiled(candidate)))?;
+    ensure!(is_miscompiled(&reduced) && size(&reduced) <= 20, "reduced only to\n{}", ir::text::print(&reduced));
+    Ok(())
+}
