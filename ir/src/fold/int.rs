@@ -127,7 +127,13 @@ pub(super) fn compare(build: &mut Builder, predicate: IntPredicate, a: Value, b:
 
 pub(super) fn cast(build: &mut Builder, op: CastOp, value: Value, to: Type) -> Option<Value> {
     use CastOp::*;
-    let (Op::Cast(first), &[source]) = build.expr(value)? else { return None };
+    let (first, source) = match build.expr(value)? {
+        (Op::Cast(first), &[source]) => (first, source),
+        (Op::Pack, &[low, ..]) if op == Trunc && to.is_int() && build.ty(low).is_int() => {
+            return (to.bits() <= build.ty(low).bits()).then(|| build.cast(Trunc, low, to));
+        }
+        _ => return None,
+    };
     match (first, op) {
         (ZExt, ZExt | SExt) | (SExt, SExt) | (Trunc, Trunc) => Some(build.cast(first, source, to)),
         (ZExt, Trunc) => Some(build.resize(source, to, Signedness::Unsigned)),

@@ -31,7 +31,9 @@ impl Legalizer<'_> {
 
     /// A register and a wide integer meet best in a vector of words.
     fn word_vector_between(&self, from: Type, to: Type) -> Option<Type> {
-        let words = self.word.vector(Some(from.bits() / self.word.bits()).filter(|&count| count > 1)?);
+        let words = self
+            .word
+            .vector(Some(from.bits() / self.word.bits()).filter(|count| (2..=Type::MAX_LANES).contains(count))?);
         let is_shorter = words.bits() == from.bits() && from != words && to != words;
         let has_step = to.is_int() && self.has(BITCAST, words, from) || from.is_int() && self.has(BITCAST, to, words);
         (is_shorter && has_step).then_some(words)

@@ -2,13 +2,15 @@
 
 use ir::{InstId, Op, Param, ParamAttrs, Position, Signature, Signedness, Type, Value, ValueList};
 
-use super::sweep::Legalizer;
+use super::sweep::{Legalizer, MAX_INT_BITS};
 
 const EXTENSIONS: ParamAttrs = ParamAttrs::ZEROEXT.union(ParamAttrs::SIGNEXT);
 
 impl Legalizer<'_> {
-    pub fn bridge_params(&mut self) {
+    pub fn bridge_params(&mut self) -> ir::Result<()> {
+        self.refuse_types(self.params(), MAX_INT_BITS)?;
         self.params().for_each(|param| self.receive(param));
+        Ok(())
     }
 
     /// Converts the operands and results of a call, of inline assembly or of `ret`, unless that is done.
@@ -67,8 +69,7 @@ impl Legalizer<'_> {
 
     fn receive(&mut self, value: Value) {
         let ty = self.ty(value);
-        // The sweep refuses the uses of a float that has no register.
-        if self.is_register(ty) || !(ty.element().is_int() || self.is_register(ty.element())) {
+        if self.is_register(ty) {
             return;
         }
         let uses: Vec<_> = self.uses(value).collect();

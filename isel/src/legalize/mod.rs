@@ -62,7 +62,7 @@ pub fn run(func: &mut Function, cx: &Context) -> ir::Result<()> {
     }
 
     let mut legalizer = Legalizer::new(func, cx);
-    legalizer.bridge_params();
+    legalizer.bridge_params()?;
     let cfg = loop {
         let cfg = std::mem::take(&mut edits).finish(&mut legalizer);
         legalizer.sweep(&cfg)?;

@@ -16,7 +16,7 @@ use crate::Context;
 use crate::legality::{Legality, Operation};
 
 /// Multiplication takes the square of the number of words.
-const MAX_INT_BITS: u32 = 1 << 14;
+pub(super) const MAX_INT_BITS: u32 = 1 << 14;
 
 /// Dereferences to a folding builder that stands before the instruction being rewritten.
 pub(super) struct Legalizer<'a> {
@@ -178,7 +178,9 @@ impl<'a> Legalizer<'a> {
             return Ok(true);
         }
         self.stand_before(inst);
-        self.refuse_types(inst)?;
+        // Rewrites may double the width of what they were given.
+        let limit = if inst.index() < self.first_new { MAX_INT_BITS } else { Type::MAX_INT_BITS };
+        self.refuse_types(self.args(inst).iter().copied().chain(self.results(inst)), limit)?;
         if self.build_address_vectors(inst) {
             return Ok(true);
         }
@@ -272,7 +274,7 @@ impl<'a> Legalizer<'a> {
         let subject = if node.op == Op::Select { node.ty } else { node.operand };
         match node.op {
             Op::Cast(CastOp::Bitcast) => one(self.bitcast(node.args[0], node.ty)),
-            _ if node.ty.is_vector() || node.operand.is_vector() => self.vector(node),
+            _ if node.args.iter().any(|&arg| self.ty(arg).is_vector()) => self.vector(node),
             op => {
                 self.define_operands(node);
                 match op {
@@ -296,13 +298,10 @@ impl<'a> Legalizer<'a> {
     }
 
     /// Integers that are too wide, and floats and pointers that the target has no register for.
-    fn refuse_types(&self, inst: InstId) -> ir::Result<()> {
-        // Rewrites may double the width of what they were given.
-        let limit = if inst.index() < self.first_new { MAX_INT_BITS } else { Type::MAX_INT_BITS };
-        let values = self.args(inst).iter().copied().chain(self.results(inst));
+    pub fn refuse_types(&self, values: impl Iterator<Item = Value>, limit: u32) -> ir::Result<()> {
         let is_held = |ty: &Type| if ty.is_int() { ty.bits() <= limit } else { self.is_register(*ty) };
         match values.map(|value| self.ty(value).element()).find(|ty| !is_held(ty)) {
-            Some(ty) => Err(Diagnostic::unsupported(self.loc(inst), format_args!("the type `{ty}`"))),
+            Some(ty) => Err(Diagnostic::unsupported(self.loc, format_args!("the type `{ty}`"))),
             None => Ok(()),
         }
     }

@@ -176,7 +176,7 @@ impl Divider<'_> {
         let value = self.build.resize(value, wide, signedness);
         let product = self.build.binary_bits(BinOp::Mul, value, factor.zext(wide.bits()));
         let op = if signedness == Signedness::Signed { BinOp::AShr } else { BinOp::LShr };
-        let quotient = self.build.binary_imm(op, product, shift.min(wide.bits() - 1));
+        let quotient = self.build.binary_imm(op, product, shift);
         self.build.resize(quotient, ty, signedness)
     }
 
@@ -191,7 +191,7 @@ impl Divider<'_> {
 /// The smallest `factor` and `shift` with `x * factor >> shift == x / divisor` for all `x` below `2^bits`. They also
 /// serve down to `-2^bits`, where they give one less than the quotient. The divisor is no power of two.
 fn reciprocal(divisor: &ApInt, bits: u32) -> (ApInt, u32) {
-    let divisor = divisor.zext(2 * divisor.width() + 1);
+    let divisor = divisor.zext(divisor.width().max(bits + divisor.active_bits() + 1));
     let one = ApInt::one(divisor.width());
     let attempt = |shift| {
         let factor = &one.shl(shift).udiv(&divisor)? + &one;
