@@ -10,7 +10,7 @@ use std::sync::Arc;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityList, EntityRef, ListPool, PrimaryMap};
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use edit::{InstSpec, Position};
 
@@ -50,10 +50,24 @@ pub struct Notes {
     /// Names from the input; numbers are not kept.
     pub value_names: FxHashMap<Value, Box<str>>,
     pub block_names: FxHashMap<BlockId, Box<str>>,
-    /// A weight for each of a terminator's targets.
+    /// A weight for each of a terminator's targets, or for each of a select's two choices.
     pub branch_weights: FxHashMap<InstId, Box<[u32]>>,
+    /// The branches, switches and selects that are marked `!unpredictable`.
+    pub unpredictable: FxHashSet<InstId>,
     /// `!range` of a load or call.
     pub ranges: FxHashMap<InstId, ValueRange>,
+}
+
+impl Notes {
+    /// Says of the branch or select `to` what is known of how `from` chooses.
+    pub fn copy_odds(&mut self, from: InstId, to: InstId) {
+        if let Some(weights) = self.branch_weights.get(&from) {
+            self.branch_weights.insert(to, weights.clone());
+        }
+        if self.unpredictable.contains(&from) {
+            self.unpredictable.insert(to);
+        }
+    }
 }
 
 #[derive(Clone, Default)]

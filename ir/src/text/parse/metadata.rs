@@ -1,4 +1,4 @@
-//! The metadata that is kept: TBAA, ranges and branch weights. It only helps, so a node of another form is ignored.
+//! The metadata that is kept: TBAA, ranges and the odds of branches. It only helps, so a node of another form is ignored.
 
 use rustc_hash::FxHashMap;
 
@@ -11,6 +11,7 @@ use crate::{ApInt, Loc, Result, Tbaa, TbaaInterner, TbaaTag, TbaaTagNode, TbaaTy
 pub struct Attachments {
     pub tbaa: Option<TbaaTag>,
     pub noundef: bool,
+    pub unpredictable: bool,
     /// Where the nodes are written.
     pub range: Option<Loc>,
     pub weights: Option<Loc>,
@@ -26,6 +27,7 @@ impl<'a> Parser<'_, 'a> {
             match kind.text {
                 b"!tbaa" => attachments.tbaa = self.scope.tbaa_tags.get(&node.name()).copied(),
                 b"!noundef" => attachments.noundef = true,
+                b"!unpredictable" => attachments.unpredictable = true,
                 b"!range" => attachments.range = Some(self.scope.definition(node)?),
                 b"!prof" => attachments.weights = Some(self.scope.definition(node)?),
                 _ => {}

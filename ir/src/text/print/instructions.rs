@@ -161,11 +161,13 @@ impl BodyPrinter<'_, '_> {
         if matches!(op, Op::Load(_)) && func.flags(inst).contains(Flags::NOUNDEF) {
             put!(text, ", !noundef {}", nodes.node(String::new()));
         }
-        if let Some(weights) =
-            func.notes.branch_weights.get(&inst).filter(|weights| weights.len() == func.targets(inst).len())
-        {
+        let ways = if op == Op::Select { 2 } else { func.targets(inst).len() };
+        if let Some(weights) = func.notes.branch_weights.get(&inst).filter(|weights| weights.len() == ways) {
             let weights = list(weights.iter().map(|&weight| format!("i32 {}", weight as i32)));
             put!(text, ", !prof {}", nodes.node(format!("!\"branch_weights\", {weights}")));
+        }
+        if ways > 1 && func.notes.unpredictable.contains(&inst) {
+            put!(text, ", !unpredictable {}", nodes.node(String::new()));
         }
         text
     }

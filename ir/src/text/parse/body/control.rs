@@ -25,17 +25,29 @@ impl Body<'_, '_> {
 
     pub fn terminate(&mut self, op: Op, args: &[Value], labels: &[BlockId]) -> Result<Operand> {
         let inst = self.emit(op, Flags::empty(), args, &[], labels);
-        let weights = match self.parser.attachments()?.weights {
-            Some(loc) => self.parser.scope.branch_weights(loc),
-            None if op == Op::Branch && !self.expected.is_empty() => self
-                .expected_truth(args[0])
-                .map(|holds| if holds { [LIKELY, UNLIKELY] } else { [UNLIKELY, LIKELY] }.into()),
-            None => None,
-        };
-        if let Some(weights) = weights.filter(|weights| weights.len() == labels.len() && labels.len() > 1) {
-            self.build.notes.branch_weights.insert(inst, weights);
-        }
+        self.odds([inst], labels.len())?;
         Ok(Operand::Void)
+    }
+
+    /// Reads what the attachments say of how a terminator, or the selects of one statement, choose among their ways.
+    pub fn odds(&mut self, insts: impl IntoIterator<Item = InstId>, ways: usize) -> Result<()> {
+        let attachments = self.parser.attachments()?;
+        for inst in insts.into_iter().filter(|_| ways > 1) {
+            let weights = match attachments.weights {
+                Some(loc) => self.parser.scope.branch_weights(loc),
+                None if !self.expected.is_empty() && matches!(self.build.op(inst), Op::Branch | Op::Select) => self
+                    .expected_truth(self.build.args(inst)[0])
+                    .map(|holds| if holds { [LIKELY, UNLIKELY] } else { [UNLIKELY, LIKELY] }.into()),
+                None => None,
+            };
+            if let Some(weights) = weights.filter(|weights| weights.len() == ways) {
+                self.build.notes.branch_weights.insert(inst, weights);
+            }
+            if attachments.unpredictable {
+                self.build.notes.unpredictable.insert(inst);
+            }
+        }
+        Ok(())
     }
 
     /// The likely value of a condition that is an `llvm.expect`, or compares one with a constant.

@@ -94,9 +94,12 @@ impl Body<'_, '_> {
         let shape = then.shape(&self.build);
         self.parser.expect_shape(&shape)?;
         let otherwise = self.operand(&shape)?;
-        Ok(self.map_leaves(&then, |body, index, leaf| {
+        let chosen = self.map_leaves(&then, |body, index, leaf| {
             body.emit_value(Op::Select, flags, &[condition, leaf, otherwise.leaves()[index]], body.build.ty(leaf))
-        }))
+        });
+        let selects: SmallVec<[_; 2]> = chosen.leaves().iter().filter_map(|&leaf| self.build.def_inst(leaf)).collect();
+        self.odds(selects, 2)?;
+        Ok(chosen)
     }
 
     fn lane_operation(&mut self, op: Op) -> Result<Value> {
