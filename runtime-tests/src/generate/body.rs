@@ -174,6 +174,16 @@ impl Body<'_, '_> {
         if let Some(value) = self.pooled(is_other_int).filter(|_| self.chance(50)) {
             return self.convert_integer(value, ty);
         }
+        let loaded = self.loaded(ty);
+        // Sharing leaves keeps a program from being mostly addresses and loads.
+        if self.rng.bool() {
+            self.pool.push(loaded);
+        }
+        loaded
+    }
+
+    /// From memory, by way of an integer if no memory can hold the type.
+    fn loaded(&mut self, ty: Type) -> Value {
         self.load(ty).unwrap_or_else(|| {
             let source = ty.with_element(machine_int(&mut self.rng));
             let source = self.load(source).or_else(|| self.load(ty.with_element(Type::I8)));

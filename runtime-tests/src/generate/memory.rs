@@ -55,15 +55,15 @@ impl Body<'_, '_> {
     }
 
     fn window_in(&mut self, mut region: Region, size: u64, unit: Align) -> Region {
-        for _ in 0..self.pick(&[0, 1, 1, 1, 2, 2, 3]) {
+        for _ in 0..self.pick(&[0, 1, 1, 1, 1, 1, 2, 3]) {
             let slack = region.size - size;
             let (start, step, most) = match self.rng.u8(..20) {
                 _ if slack < unit.bytes() => break,
-                ..12 => {
+                ..14 => {
                     let offset = self.rng.u64(..=slack / unit.bytes()) * unit.bytes();
                     (self.displaced(region.start, offset as i64), offset, offset)
                 }
-                ..18 => self.indexed(region.start, unit, slack),
+                ..19 => self.indexed(region.start, unit, slack),
                 _ => {
                     let (other, condition) = (self.displaced(region.start, unit.bytes() as i64), self.value(Type::I1));
                     (self.build.select(condition, region.start, other), unit.bytes(), unit.bytes())

@@ -51,10 +51,10 @@ impl Body<'_, '_> {
         Some(self.build.value(Op::ShuffleVector, &[first, second, mask], ty))
     }
 
-    /// One of the program's vectors of `element`.
+    /// A vector of `element` that is as long as one of the program's.
     fn vector_of(&mut self, element: Type) -> Option<Type> {
-        let like = self.favoured_type(|ty| ty.is_vector() && (ty.element() == element || element == Type::I1))?;
-        (!element.is_vector()).then_some(like.with_element(element))
+        let like = self.favoured_type(|ty| ty.is_vector() && ty.element().is_float() == element.is_float())?;
+        (!element.is_vector() && element.bits() <= 64).then_some(like.with_element(element))
     }
 
     pub fn vector_lane(&mut self, ty: Type) -> Option<Value> {
