@@ -59,11 +59,11 @@ impl Body<'_, '_> {
             let slack = region.size - size;
             let (start, step, most) = match self.rng.u8(..20) {
                 _ if slack < unit.bytes() => break,
-                ..14 => {
+                0..14 => {
                     let offset = self.rng.u64(..=slack / unit.bytes()) * unit.bytes();
                     (self.displaced(region.start, offset as i64), offset, offset)
                 }
-                ..19 => self.indexed(region.start, unit, slack),
+                14..19 => self.indexed(region.start, unit, slack),
                 _ => {
                     let (other, condition) = (self.displaced(region.start, unit.bytes() as i64), self.value(Type::I1));
                     (self.build.select(condition, region.start, other), unit.bytes(), unit.bytes())
@@ -198,7 +198,7 @@ impl Body<'_, '_> {
                 let op = if ty.element().is_int() { self.pick(&PLAIN_OPS) } else { self.pick(&ARITHMETIC_OPS) };
                 match order {
                     0 if ty.element().is_int() => self.complement(old, operand),
-                    ..3 => self.build.binary(op, operand, old),
+                    0..3 => self.build.binary(op, operand, old),
                     _ => self.build.binary(op, old, operand),
                 }
             }

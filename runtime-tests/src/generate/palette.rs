@@ -16,10 +16,10 @@ pub(super) struct Palette {
 impl Palette {
     pub fn new(rng: &mut Rng) -> Self {
         let theme: fn(&mut Rng) -> Type = match rng.u8(..100) {
-            ..35 => machine_int,
-            ..60 => any_int,
-            ..75 => any_float,
-            ..87 => any_vector,
+            0..35 => machine_int,
+            35..60 => any_int,
+            60..75 => any_float,
+            75..87 => any_vector,
             _ => |rng| pick(rng, &[any_int, any_float, any_vector])(rng),
         };
         let mut types: Vec<Type> = (0..rng.usize(1..=3)).map(|_| theme(rng)).collect();
@@ -50,10 +50,10 @@ pub(super) fn machine_int(rng: &mut Rng) -> Type {
 
 fn any_int(rng: &mut Rng) -> Type {
     Type::int(match rng.u8(..10) {
-        ..3 => pick(rng, &[1, 2, 3, 4, 7, 9, 15, 17, 24, 31, 33, 35, 40, 48, 56, 59, 63]),
-        ..5 => rng.u32(1..=64),
-        ..7 => 128,
-        ..9 => pick(rng, &[65, 72, 80, 96, 127, 129, 192, 256]),
+        0..3 => pick(rng, &[1, 2, 3, 4, 7, 9, 15, 17, 24, 31, 33, 35, 40, 48, 56, 59, 63]),
+        3..5 => rng.u32(1..=64),
+        5..7 => 128,
+        7..9 => pick(rng, &[65, 72, 80, 96, 127, 129, 192, 256]),
         _ => rng.u32(65..=300),
     })
 }
@@ -64,8 +64,8 @@ pub(super) fn any_float(rng: &mut Rng) -> Type {
 
 fn any_vector(rng: &mut Rng) -> Type {
     let element = match rng.u8(..10) {
-        ..6 => machine_int(rng),
-        ..9 => pick(rng, &[Type::F32, Type::F64]),
+        0..6 => machine_int(rng),
+        6..9 => pick(rng, &[Type::F32, Type::F64]),
         _ => Type::int(pick(rng, &[1, 1, 4, 24, 33, 128])),
     };
     let fills_register = rng.bool() && (8..=64).contains(&element.bits());
@@ -83,7 +83,7 @@ pub(super) fn interesting(rng: &mut Rng, ty: Type) -> ApInt {
 fn interesting_int(rng: &mut Rng, width: u32) -> ApInt {
     let near = |rng: &mut Rng, value: ApInt| &value + &ApInt::signed(width, rng.i8(-1..=1));
     let value = match rng.u8(..12) {
-        ..3 => ApInt::new(width, rng.u8(..=16)),
+        0..3 => ApInt::new(width, rng.u8(..=16)),
         3 => ApInt::new(width, rng.u16(..1000)),
         4 => ApInt::new(width, rng.u32(..)),
         5 | 6 => {
@@ -107,9 +107,9 @@ fn interesting_float(rng: &mut Rng, kind: FloatKind) -> u128 {
     let sign = u128::from(rng.u8(..3) == 0) << (kind.bits() - 1);
     let whole = |rng: &mut Rng, width| float::from_int(kind, Signedness::Unsigned, &interesting_int(rng, width));
     sign | match rng.u8(..8) {
-        ..2 => float::from_f64(kind, pick(rng, EDGES)),
-        ..4 => float::from_f64(kind, f64::from(rng.u8(..)) / 4.0),
-        ..6 => whole(rng, 65),
+        0..2 => float::from_f64(kind, pick(rng, EDGES)),
+        2..4 => float::from_f64(kind, f64::from(rng.u8(..)) / 4.0),
+        4..6 => whole(rng, 65),
         _ => float::binary(BinOp::FDiv, kind, whole(rng, 32), float::from_f64(kind, 7.0)),
     }
 }
