@@ -4,6 +4,8 @@
 //! scalar or vector [`Type`]s: aggregates are dissolved, and an instruction may have several results.
 
 pub mod analysis;
+pub mod canon;
+pub mod edges;
 pub mod eval;
 pub mod fold;
 pub mod interp;

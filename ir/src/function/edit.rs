@@ -117,6 +117,15 @@ impl Function {
         merged.into_iter().for_each(|(old, new)| self.replace_uses(old, new));
     }
 
+    /// Hands the name of a value that is going to the result that takes its place, unless that has a name.
+    pub fn pass_name(&mut self, old: Value, new: Value) {
+        if self.def_inst(new).is_some()
+            && let Some(name) = self.notes.value_names.remove(&old)
+        {
+            self.notes.value_names.entry(new).or_insert(name);
+        }
+    }
+
     fn add_value(&mut self, ty: Type, def: Def) -> Value {
         self.values.push(ValueData { ty, def, first_use: None.into(), use_count: 0 })
     }

@@ -322,6 +322,15 @@ impl Function {
         }
     }
 
+    /// [`Self::as_int`], or the integer that every lane of a constant vector holds.
+    pub fn as_splat(&self, value: Value) -> Option<&ApInt> {
+        match self.as_constant(value)? {
+            Constant::Vector(lanes) if lanes.iter().all(|&lane| lane == lanes[0]) => self.as_int(lanes[0]),
+            Constant::Int(int) => Some(int),
+            _ => None,
+        }
+    }
+
     /// [`Self::as_int`], read as signed: `i1 true` is -1.
     pub fn as_i64(&self, value: Value) -> Option<i64> {
         self.as_int(value)?.to_i64()

@@ -2,11 +2,11 @@
 
 use indexmap::IndexSet;
 use ir::analysis::{Cfg, Dominators};
+use ir::edges::{EdgeEdits, remove_terminator};
 use ir::{BlockId, Builder, Constant, Function, InstId, Op, Type, Use};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::demote::{demote, place_of};
-use super::edges::{EdgeEdits, remove_terminator};
 
 pub(super) fn merge_branches(func: &mut Function) {
     if indirect_blocks(func).nth(1).is_none() {

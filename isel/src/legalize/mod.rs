@@ -15,7 +15,7 @@
 //! | `float`, `convert`, `library` | floats, their conversions, and calls to the runtime |
 //! | `vector`, `round_trips` | vectors, by pieces or by lanes |
 //! | `memory`, `bulk_memory`, `atomic`, `intrinsic` | accesses, and what computes no arithmetic |
-//! | `switch`, `clusters`, `indirect`, `edges`, `demote`, `dead_code` | control flow |
+//! | `switch`, `clusters`, `indirect`, `demote`, `dead_code` | control flow |
 //! | `check` | tests the result against the contract |
 
 mod atomic;
@@ -29,7 +29,6 @@ mod convert;
 mod dead_code;
 mod demote;
 mod divide;
-pub(crate) mod edges;
 mod expand;
 mod float;
 mod indirect;
@@ -44,12 +43,13 @@ mod sweep;
 mod switch;
 mod vector;
 
+use ir::edges::EdgeEdits;
 use ir::{Function, Op};
 
 pub use check::check;
 
 use crate::Context;
-use edges::EdgeEdits;
+
 use sweep::Legalizer;
 
 pub fn run(func: &mut Function, cx: &Context) -> ir::Result<()> {

@@ -4,13 +4,13 @@ use std::ops::{Deref, DerefMut};
 
 use cranelift_entity::{EntityRef, EntitySet};
 use ir::analysis::Cfg;
+use ir::edges::EdgeEdits;
 use ir::{
     BlockId, Builder, CastOp, Constant, Diagnostic, Flags, Function, InstId, Op, Position, Type, Value, ValueList, fold,
 };
 use smallvec::smallvec;
 
 use super::check::is_legal;
-use super::edges::EdgeEdits;
 use super::parts::Types;
 use crate::Context;
 use crate::legality::{Legality, Operation};

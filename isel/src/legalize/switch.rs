@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use ir::analysis::KnownBits;
+use ir::edges::{EdgeEdits, remove_terminator, set_weights};
 use ir::{ApInt, BinOp, BlockId, Builder, Function, IntPredicate, Op, Signedness, Type, Value};
 
 use super::clusters::{self, Cluster, Interval, Kind, Range, extent};
-use super::edges::{EdgeEdits, remove_terminator, set_weights};
 
 /// Up to this many clusters are tested in a row.
 const MAX_CHAIN: usize = 3;

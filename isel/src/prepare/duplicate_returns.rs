@@ -2,11 +2,11 @@
 //!
 //! Optimizers merge all of a function's returns, but only a call that is followed by one can become a jump.
 
+use ir::edges::{EdgeEdits, remove_terminator};
 use ir::{BlockId, Builder, Function, InstId, Intrinsic, Op, Tail, Value, ValueList, fold};
 use rustc_hash::FxHashMap;
 
 use crate::Context;
-use crate::legalize::edges::{EdgeEdits, remove_terminator};
 
 pub fn run(func: &mut Function, _: &Context) -> ir::Result<()> {
     let exits: Vec<BlockId> = func.blocks().filter(|&block| only_returns(func, block)).collect();

@@ -4,10 +4,10 @@
 //! Nothing is frozen: `a` is poison only if the old condition was, and `b` is reached only where it decided that.
 //! An undefined `a` may go either way, and both lead where the old branch would have gone if `b` decides.
 
+use ir::edges::{EdgeEdits, remove_terminator, set_weights};
 use ir::{BinOp, BlockId, Builder, Function, InstId, Op, Position, Value};
 
 use crate::Context;
-use crate::legalize::edges::{EdgeEdits, remove_terminator, set_weights};
 
 /// How many instructions before the branch are considered for moving to the second block.
 const SINK_WINDOW: usize = 16;

@@ -2,12 +2,13 @@
 //! after all terminators have changed.
 
 use cranelift_entity::SecondaryMap;
-use ir::analysis::Cfg;
-use ir::{BlockId, Builder, Function, InstId, Op, Value};
+
+use crate::analysis::Cfg;
+use crate::{BlockId, Builder, Function, InstId, Op, Value};
 
 /// Between a change and [`Self::finish`], phis may name blocks that no longer branch to them, and lack new blocks.
 #[derive(Default)]
-pub(crate) struct EdgeEdits {
+pub struct EdgeEdits {
     /// For a new block, the old one whose edges it has taken a share of.
     origins: SecondaryMap<BlockId, Option<BlockId>>,
 }
@@ -70,13 +71,13 @@ impl EdgeEdits {
 }
 
 /// Removes a terminator, and gives its weights if it had any.
-pub(crate) fn remove_terminator(func: &mut Function, inst: InstId) -> Option<Box<[u32]>> {
+pub fn remove_terminator(func: &mut Function, inst: InstId) -> Option<Box<[u32]>> {
     func.remove_inst(inst);
     func.notes.branch_weights.remove(&inst)
 }
 
 /// Records weights of any size for a terminator's targets, in proportion.
-pub(crate) fn set_weights(func: &mut Function, inst: InstId, weights: &[u64]) {
+pub fn set_weights(func: &mut Function, inst: InstId, weights: &[u64]) {
     let scale = weights.iter().max().map_or(0, |most| most >> u32::BITS) + 1;
     func.notes.branch_weights.insert(inst, weights.iter().map(|weight| (weight / scale) as u32).collect());
 }
@@ -84,7 +85,7 @@ pub(crate) fn set_weights(func: &mut Function, inst: InstId, weights: &[u64]) {
 fn only_target(func: &Function, inst: InstId) -> Option<BlockId> {
     let (args, targets) = (func.args(inst), func.targets(inst));
     match func.op(inst) {
-        Op::Branch | Op::Switch if ir::fold::is_undefined(func, args[0]) => Some(targets[0]),
+        Op::Branch | Op::Switch if crate::fold::is_undefined(func, args[0]) => Some(targets[0]),
         Op::Branch | Op::Switch if targets.iter().all(|&target| target == targets[0]) => Some(targets[0]),
         Op::Branch => Some(targets[usize::from(func.as_int(args[0])?.is_zero())]),
         Op::Switch => {

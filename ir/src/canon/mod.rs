@@ -1,0 +1,3 @@
+//! The optimizer that knows no target.
+
+pub mod diamond;
