@@ -3,12 +3,14 @@
 use ir::Module;
 
 use crate::Timings;
+use crate::cost::CostTable;
 use crate::legality::Legality;
 
 pub struct Context<'a> {
     /// Without its function bodies, which other threads are compiling.
     pub module: &'a Module,
     pub target: &'a dyn Legality,
+    pub costs: &'a CostTable,
     pub options: &'a Options,
 }
 

@@ -8,6 +8,7 @@ use std::mem::take;
 use cranelift_entity::SecondaryMap;
 use ir::{Diagnostic, Function, GlobalId, GlobalKind, Module, Result, TargetAttrs};
 use isel::code::MachineCode;
+use isel::cost::CostTable;
 use isel::{Context, machine, pipeline};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
@@ -17,7 +18,7 @@ use crate::output::image::Image;
 use crate::output::plan::Plan;
 use crate::output::spelling::Spellings;
 use crate::output::{assembly, elf};
-use crate::x86_64::{FeatureRequest, Features, X86_64};
+use crate::x86_64::{self, FeatureRequest, Features, X86_64};
 
 /// Each method takes the bodies out of the module, and frees each one as soon as it is compiled.
 #[derive(Debug, Default)]
@@ -25,6 +26,8 @@ pub struct Compiler {
     pub features: FeatureRequest,
     pub relocation: RelocationModel,
     pub options: isel::Options,
+    /// In place of the target's built-in table.
+    pub costs: Option<CostTable>,
 }
 
 impl Compiler {
@@ -71,6 +74,10 @@ impl Compiler {
         Ok(code.into_iter().collect())
     }
 
+    pub fn costs(&self) -> &CostTable {
+        self.costs.as_ref().unwrap_or_else(|| x86_64::built_in_costs())
+    }
+
     pub(crate) fn architecture(&self) -> &'static Architecture {
         &architecture::X86_64
     }
@@ -87,9 +94,11 @@ impl Compiler {
         // A large function that started last would leave the other threads idle.
         jobs.sort_by_cached_key(|(_, (func, _))| Reverse(func.inst_bound()));
 
+        let unpriced = CostTable::UNIFORM;
+        let costs = if self.options.optimizes() { self.costs() } else { &unpriced };
         let compile = |mut func: Function, features: Result<Features>| {
             let target = X86_64::new(features?, self.relocation);
-            let cx = Context { module, target: &target, options: &self.options };
+            let cx = Context { module, target: &target, costs, options: &self.options };
             pipeline::run(&mut func, &cx)?;
             finish(&target, func, &cx)
         };

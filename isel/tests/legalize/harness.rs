@@ -6,6 +6,7 @@ use fastrand::Rng;
 use ir::eval::float;
 use ir::interp::{Datum, Interpreter};
 use ir::{ApInt, Function, Module, Op, Signedness, Sources, Type};
+use minicc_isel::cost::CostTable;
 use minicc_isel::{Context, Options, legalize, prepare};
 
 use crate::mock::Mock;
@@ -25,7 +26,7 @@ pub fn parse(text: &str) -> Module {
 /// Runs each pass and the verifier on each function, and then checks the contract.
 pub fn compile(mut module: Module, target: Mock) -> ir::Result<Module> {
     let mut functions = std::mem::take(&mut module.functions);
-    let cx = Context { module: &module, target: &target, options: &Options::default() };
+    let cx = Context { module: &module, target: &target, costs: &CostTable::UNIFORM, options: &Options::default() };
     for func in &mut functions {
         for pass in [
             prepare::duplicate_returns::run,

@@ -16,8 +16,11 @@ mod select;
 mod tests;
 mod text;
 
-use ir::{InstId, Result, Signature, Signedness, Type, Value};
+use std::sync::LazyLock;
+
+use ir::{InstId, Loc, Result, Signature, Signedness, Type, Value};
 use isel::code::SymbolNames;
+use isel::cost::CostTable;
 use isel::machine::{Address, Arg, Bank, CallKind, CallPlan, Cond, FlagSet, FrameNeeds, Listing, Reg, RegSet, Slack};
 use isel::{Native, Target};
 
@@ -44,6 +47,14 @@ impl X86_64 {
     fn has(&self, features: Features) -> bool {
         self.features.contains(features)
     }
+}
+
+/// Read on first use.
+pub fn built_in_costs() -> &'static CostTable {
+    static TABLE: LazyLock<CostTable> = LazyLock::new(|| {
+        CostTable::parse(include_str!("costs.toml"), Loc(0), &CostTable::UNIFORM).expect("the built-in table is valid")
+    });
+    &TABLE
 }
 
 /// The name of each form that selection can give, as `--emit=mir` prints it.
