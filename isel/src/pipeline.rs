@@ -34,7 +34,7 @@ pub fn run(func: &mut Function, cx: &Context) -> Result<()> {
     for pass in PIPELINE.iter().filter(|pass| pass.summary.is_none() || cx.options.enables(pass.name)) {
         cx.options.timings.time(pass.name, || (pass.run)(func, cx))?;
         if cfg!(debug_assertions)
-            && let Err(error) = Ok::<(), ir::Diagnostic>(())
+            && let Err(error) = ir::verify::function(cx.module, func)
         {
             panic!("`{}` broke the IR: {}", pass.name, error.message);
         }

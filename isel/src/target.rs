@@ -38,6 +38,17 @@ pub trait Target: Legality + Sized + 'static {
     /// The flags that a condition depends on.
     fn flags_tested(cond: Cond) -> FlagSet;
 
+    /// Whether `cond` already has the outcome that `compare` would give it, after `writer` has computed `result`.
+    fn leaves_same_flags(
+        writer: &Form<Self::Encoding>,
+        result: Reg,
+        compare: &Inst<Self::Encoding>,
+        cond: Cond,
+    ) -> bool;
+
+    /// An instruction with the same results that leaves the carry flag alone.
+    fn sparing_carry(inst: &Inst<Self::Encoding>) -> Option<Inst<Self::Encoding>>;
+
     /// How many low bits of the instruction's first result may be set.
     fn active_bits(&self, inst: &Inst<Self::Encoding>) -> u32;
 

@@ -4,7 +4,7 @@ use cranelift_entity::PrimaryMap;
 use ir::{Align, GlobalId, Loc, entity};
 use smallvec::SmallVec;
 
-use super::{Bank, Inst, PhysReg, Reg, RegSet, RegType};
+use super::{Bank, FlagSet, Inst, PhysReg, Reg, RegSet, RegType};
 
 entity!(Label, "bb");
 entity!(DataId, "data");
@@ -31,6 +31,8 @@ pub struct Block<E: 'static> {
     pub successors: SmallVec<[Label; 2]>,
     /// For the parameters of the block that this one jumps to.
     pub args: SmallVec<[Reg; 2]>,
+    /// The flags that it reads as a predecessor left them. Until `slack` has run, this is set only for loop headers.
+    pub live_flags: FlagSet,
     /// Estimated runs in one call.
     pub frequency: f32,
     /// It seldom runs, compared with the loop or function that it is in.

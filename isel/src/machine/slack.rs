@@ -31,10 +31,11 @@ pub(super) fn run<T: Target>(target: &T, machine: &mut MachineFunction<T::Encodi
                 walk.carried_in[arg] = Some(param);
             }
         }
+        let mut live_flags: FlagSet =
+            machine.blocks[label].successors.iter().map(|&next| machine.blocks[next].live_flags).collect();
         let block = &mut machine.blocks[label];
         walk.region = block.region;
 
-        let mut live_flags = FlagSet::empty();
         let mut first_kept = block.insts.len();
         for index in (0..block.insts.len()).rev() {
             let inst = &mut block.insts[index];
@@ -49,6 +50,7 @@ pub(super) fn run<T: Target>(target: &T, machine: &mut MachineFunction<T::Encodi
             block.insts.swap(index, first_kept);
         }
         block.insts.drain(..first_kept);
+        block.live_flags = live_flags;
     }
 }
 

@@ -96,6 +96,14 @@ impl Target for X86_64 {
         regs::cc::flags_tested(cond)
     }
 
+    fn leaves_same_flags(writer: &Form, result: Reg, compare: &Inst, cond: Cond) -> bool {
+        relax::leaves_same_flags(writer, result, compare, cond)
+    }
+
+    fn sparing_carry(inst: &Inst) -> Option<Inst> {
+        relax::sparing_carry(inst)
+    }
+
     fn active_bits(&self, inst: &Inst) -> u32 {
         relax::active_bits(self, inst)
     }

@@ -1,9 +1,10 @@
 //! What the shared machine passes ask about single instructions.
 
 use ir::Type;
-use isel::machine::{Address, Arg, Base, FlagSet, Kind, RegType, Role, Slack};
+use isel::machine::{Address, Arg, Base, Cond, FlagSet, Inputs, Kind, Reg, RegType, Role, Slack};
 
 use super::forms::*;
+use super::regs::cc;
 use super::{Features, Form, Inst, X86_64};
 
 pub fn active_bits(target: &X86_64, inst: &Inst) -> u32 {
@@ -24,11 +25,35 @@ pub fn active_bits(target: &X86_64, inst: &Inst) -> u32 {
     }
 }
 
-pub fn relax(inst: &mut Inst, slack: Slack) {
-    if !slack.live_flags.contains(FlagSet::CARRY)
-        && let Some(better) = three_address(inst, slack).or_else(|| shorter(inst, slack))
-    {
-        *inst = Inst { loc: inst.loc, ..better };
+/// Only the zero flag is relied on, which these all set from their result.
+pub fn leaves_same_flags(writer: &Form, result: Reg, compare: &Inst, cond: Cond) -> bool {
+    let sets_zero_flag = || {
+        [&ADD, &SUB, &AND, &OR, &XOR].iter().any(|alu| alu.reg.contains(writer) || alu.imm.contains(writer))
+            || DEC.contains(writer)
+    };
+    matches!(cond, cc::EQUAL | cc::NOT_EQUAL)
+        && compare.args[..] == [Arg::Use(result)]
+        && compare.form.is(TEST_SELF.of(operand_type(writer)))
+        && sets_zero_flag()
+}
+
+/// A count down becomes `dec`, whose zero flag can end the loop. Other adds become `lea`, so as not to disturb that.
+pub fn sparing_carry(inst: &Inst) -> Option<Inst> {
+    let is_count_down = inst.args.get(1) == Some(&Arg::Imm(-1));
+    if is_count_down { stepping(inst) } else { three_address(inst) }
+}
+
+pub fn relax(inst: &mut Inst, Slack { live_flags, needs_copy }: Slack) {
+    let better = match () {
+        _ if live_flags.contains(FlagSet::CARRY) => None,
+        _ if live_flags.is_empty() && needs_copy => three_address(inst),
+        _ if live_flags.is_empty() && inst.form.is(&MOV_IMM32) && inst.args[1] == Arg::Imm(0) => {
+            Some(reformed(inst, &ZERO, (inst.args[0],)))
+        }
+        _ => stepping(inst),
+    };
+    if let Some(better) = better {
+        *inst = better;
     }
 }
 
@@ -36,27 +61,29 @@ fn operand_type(form: &Form) -> Type {
     Type::int(form.encoding.bits.into())
 }
 
-/// `lea` spares a copy.
-fn three_address(inst: &Inst, slack: Slack) -> Option<Inst> {
+fn reformed(inst: &Inst, form: &'static Form, args: impl Inputs) -> Inst {
+    Inst { loc: inst.loc, ..Inst::new(form, args) }
+}
+
+/// `lea` needs no copy of an operand that lives on, and writes no flags.
+fn three_address(inst: &Inst) -> Option<Inst> {
     let (form, &[Arg::Tied { def, input }, other]) = (inst.form, &inst.args[..]) else { return None };
     let sum = match other {
-        _ if !slack.needs_copy || !slack.live_flags.is_empty() => return None,
         Arg::Use(other) if ADD.reg.contains(form) => Address::at(input).indexed(other, 1),
         Arg::Imm(offset) if ADD.imm.contains(form) => Address::at(input).plus(offset as i32),
         Arg::Imm(1) if SHL.imm.contains(form) => Address::at(input).indexed(input, 1),
         Arg::Imm(shift @ 2..=3) if SHL.imm.contains(form) => Address::new(Base::None, 0).indexed(input, 1 << shift),
         _ => return None,
     };
-    Some(Inst::new(LEA.of(operand_type(form)), (Arg::Def(def), sum)))
+    Some(reformed(inst, LEA.of(operand_type(form)), (Arg::Def(def), sum)))
 }
 
-fn shorter(inst: &Inst, slack: Slack) -> Option<Inst> {
-    let (form, &[first, Arg::Imm(value)]) = (inst.form, &inst.args[..]) else { return None };
-    let shorter = match value {
-        0 if form.is(&MOV_IMM32) && slack.live_flags.is_empty() => &ZERO,
-        1 if ADD.imm.contains(form) => INC.of(operand_type(form)),
-        -1 if ADD.imm.contains(form) => DEC.of(operand_type(form)),
+/// `inc` and `dec` are shorter than `add`, and do not write the carry.
+fn stepping(inst: &Inst) -> Option<Inst> {
+    let forms = match inst.args.get(1) {
+        Some(Arg::Imm(1)) if ADD.imm.contains(inst.form) => &INC,
+        Some(Arg::Imm(-1)) if ADD.imm.contains(inst.form) => &DEC,
         _ => return None,
     };
-    Some(Inst::new(shorter, (first,)))
+    Some(reformed(inst, forms.of(operand_type(inst.form)), (inst.args[0],)))
 }

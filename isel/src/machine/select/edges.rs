@@ -115,8 +115,8 @@ impl<E> Skeleton<'_, E> {
     fn add(&mut self, origin: Origin, header: Option<BlockId>, frequency: f32) {
         let region = header.and_then(|header| self.labels[header]).unwrap_or(Label::new(0));
         let is_cold = self.machine.blocks.get(region).is_some_and(|head| frequency <= head.frequency * COLD_SHARE);
-        let (params, insts, successors, args) = Default::default();
-        self.machine.blocks.push(Block { params, insts, successors, args, frequency, is_cold, region });
+        let (params, insts, successors, args, live_flags) = Default::default();
+        self.machine.blocks.push(Block { params, insts, successors, args, live_flags, frequency, is_cold, region });
         self.edges.origins.push(origin);
     }
 

@@ -3,7 +3,7 @@
 use ir::{InstId, Op, OverflowOp, Signedness, Value};
 use isel::machine::{Cond, Reg};
 
-use super::{integer, operand};
+use super::{compare, integer, operand};
 use crate::x86_64::Selector;
 use crate::x86_64::forms::*;
 use crate::x86_64::regs::cc;
@@ -12,6 +12,10 @@ pub fn overflow(sel: &mut Selector, inst: InstId, op: OverflowOp, a: Value, b: V
     let (result, flag) = match op {
         OverflowOp::UAdd => (integer::alu(sel, &ADD, a, b), cc::CARRY),
         OverflowOp::SAdd => (integer::alu(sel, &ADD, a, b), cc::OVERFLOW),
+        OverflowOp::USub if !sel.is_wanted(sel.func.result(inst)) => {
+            compare::subtract(sel, a, b);
+            return define_flag(sel, inst, cc::CARRY);
+        }
         OverflowOp::USub => (integer::alu(sel, &SUB, a, b), cc::CARRY),
         OverflowOp::SSub => (integer::alu(sel, &SUB, a, b), cc::OVERFLOW),
         OverflowOp::UMul => (integer::multiply_wide(sel, Signedness::Unsigned, a, b).0, cc::OVERFLOW),
@@ -42,10 +46,14 @@ pub fn with_carry(sel: &mut Selector, inst: InstId) {
 
 /// Defines an instruction's two results: a number, and whether a condition holds now.
 pub fn define_with_flag(sel: &mut Selector, inst: InstId, number: Reg, cond: Cond) {
-    let results = sel.func.results(inst);
-    sel.define(results.at(0), number);
-    if sel.is_wanted(results.at(1)) {
-        let flag = sel.emit(&SETCC, (cond,));
-        sel.define(results.at(1), flag);
+    sel.define(sel.func.result(inst), number);
+    define_flag(sel, inst, cond);
+}
+
+fn define_flag(sel: &mut Selector, inst: InstId, cond: Cond) {
+    let flag = sel.func.results(inst).at(1);
+    if sel.is_wanted(flag) {
+        let saved = sel.emit(&SETCC, (cond,));
+        sel.define(flag, saved);
     }
 }

@@ -41,6 +41,16 @@ pub fn boolean(sel: &mut Selector, value: Value) -> Reg {
     sel.emit(&SETCC, (cond,))
 }
 
+/// Compares in the given order, so that a borrow is in the carry flag.
+pub fn subtract(sel: &mut Selector, a: Value, b: Value) {
+    let ty = sel.func.ty(a);
+    let (forms, inputs) = match operand::immediate(sel, b) {
+        Some(b) => (&CMP_IMM, (operand::exact(sel, a), b.into())),
+        None => (&CMP, (sel.reg(a).into(), operand::exact(sel, b))),
+    };
+    sel.effect(forms.of(ty), inputs);
+}
+
 /// `is_exclusive` says that no other copy of the compare is made, so that it may take over its operands' loads.
 fn compute(sel: &mut Selector, value: Value, is_exclusive: bool) -> Option<Cond> {
     let mut compare = Compare { sel, folds_loads: is_exclusive };

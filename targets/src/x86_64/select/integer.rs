@@ -1,6 +1,6 @@
 //! Integer arithmetic and logic.
 
-use ir::{BinOp, Flags, InstId, Op, Signedness, Type, Value};
+use ir::{BinOp, InstId, Op, Signedness, Type, Value};
 use isel::machine::{Address, Reg};
 
 use super::{address, casts, constants, operand};
@@ -18,10 +18,10 @@ pub fn alu_of(op: BinOp) -> Option<&'static Alu> {
     }
 }
 
-pub fn binary(sel: &mut Selector, op: BinOp, flags: Flags, a: Value, b: Value) -> Reg {
+pub fn binary(sel: &mut Selector, op: BinOp, result: Value, a: Value, b: Value) -> Reg {
     let ty = sel.func.ty(a);
     let (a, b) = if op.is_commutative() { operand::ordered(sel, a, b) } else { (a, b) };
-    let is_sum = op == BinOp::Add || op == BinOp::Or && flags.contains(Flags::DISJOINT) && ty != Type::I1;
+    let is_sum = address::is_addition(sel.func, result);
     match op {
         _ if is_sum && let Some(sum) = address::of_sum(sel, a, b) => sel.emit(LEA.of(ty), (sum,)),
         _ if is_sum && operand::immediate(sel, b).is_some() => alu(sel, &ADD, a, b),

@@ -67,7 +67,7 @@ fn expression(sel: &mut Selector, inst: InstId) -> Reg {
         (Op::Binary(op), &[a, b]) if ty == Type::F80 => x87::binary(sel, op, a, b),
         (Op::Binary(op), &[a, b]) if ty.is_float() => float::binary(sel, op, a, b),
         (Op::Binary(op), &[a, amount]) if op.is_shift() => bits::shift(sel, op, a, amount),
-        (Op::Binary(op), &[a, b]) => integer::binary(sel, op, sel.func.flags(inst), a, b),
+        (Op::Binary(op), &[a, b]) => integer::binary(sel, op, result, a, b),
         (Op::Unary(UnOp::Sqrt), &[value]) if ty == Type::F80 => x87::sqrt(sel, value),
         (Op::Unary(op), &[value]) if op.is_float() => float::unary(sel, op, value),
         (Op::Unary(op), &[value]) => bits::unary(sel, op, sel.func.flags(inst), value),
