@@ -1,6 +1,7 @@
 //! The outside programs that some tests need, and what becomes of those tests when one is missing.
 
 use std::env;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
@@ -18,6 +19,8 @@ pub enum Tool {
     Cc,
     #[strum(to_string = "gcc")]
     Gcc,
+    #[strum(to_string = "g++")]
+    Gxx,
     #[strum(to_string = "clang-22")]
     Clang,
     /// The oldest clang whose IR minicc reads. It writes typed pointers.
@@ -25,16 +28,35 @@ pub enum Tool {
     OldClang,
     #[strum(to_string = "llc-22")]
     Llc,
+    #[strum(to_string = "ptxas")]
+    Ptxas,
+    #[strum(to_string = "nvdisasm")]
+    Nvdisasm,
+    /// From a whole CUDA toolkit, which only the timings on a GPU use.
+    #[strum(to_string = "nvcc")]
+    Nvcc,
 }
 
 impl Tool {
     pub fn command(self) -> Command {
-        Command::new(self.to_string())
+        Command::new(self.program())
     }
 
     pub fn is_installed(self) -> bool {
         let path = env::var_os("PATH").unwrap_or_default();
-        env::split_paths(&path).any(|folder| folder.join(self.to_string()).is_file())
+        env::split_paths(&path).any(|folder| folder.join(self.program()).is_file())
+    }
+
+    /// A bare name to be looked up in `PATH`, or the place where `runtime-tests/run` installs the tool.
+    fn program(self) -> PathBuf {
+        let folder = match self {
+            Self::Ptxas | Self::Nvdisasm => {
+                let version = include_str!("../cuda-version").trim();
+                env::home_dir().unwrap_or_default().join(format!(".cache/minicc/cuda-{version}/nvidia/cu13/bin"))
+            }
+            _ => PathBuf::new(),
+        };
+        folder.join(self.to_string())
     }
 }
 
