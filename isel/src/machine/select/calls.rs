@@ -74,6 +74,10 @@ impl<T: Native> Selector<'_, T> {
         let mut fixed = Fixed::new();
         if let Some(known_as) = self.result_pointer {
             fixed.extend(plan.result_memory.map(|(_, pointer)| Arg::Out(known_as, pointer)));
+            if let (None, Some(param)) = (plan.result_memory, sret(&func.signature.params, func.params())) {
+                let pointer = self.reg(param);
+                self.alias(known_as, pointer);
+            }
         }
         let spare = plan.spare.iter().flatten().filter(|_| self.register_save_area.is_some());
         let saved: SmallVec<[_; 8]> = spare.map(|&(reg, offset)| (reg, offset, whole_register(reg))).collect();
@@ -84,6 +88,9 @@ impl<T: Native> Selector<'_, T> {
         for (reg, offset, ty) in saved {
             let to = self.register_save_area().plus(offset as i32);
             T::store(self, ty, reg, to);
+        }
+        if let Some((pointer, slot)) = self.result_pointer.zip(self.result_pointer_slot) {
+            T::store(self, Type::PTR, pointer, slot);
         }
         Ok(())
     }
@@ -103,10 +110,8 @@ impl<T: Native> Selector<'_, T> {
         if self.try_tail_call(ret, &plan)? {
             return Ok(());
         }
-        let pointer = match plan.result_memory {
-            Some(_) => Some(self.result_pointer()),
-            None => sret(&func.signature.params, func.params()).map(|pointer| self.reg(pointer)),
-        };
+        let has_pointer = plan.result_memory.is_some() || sret(&func.signature.params, func.params()).is_some();
+        let pointer = has_pointer.then(|| self.result_pointer());
         let results = leaves([&func.signature.result], func.args(ret).iter().copied());
         let mut fixed = self.pass(&results, &plan.results, pointer.map_or(area(Area::Outgoing), Address::at));
         fixed.extend(pointer.zip(plan.returned_pointer).map(|(pointer, reg)| Arg::In(pointer, reg)));
@@ -114,9 +119,17 @@ impl<T: Native> Selector<'_, T> {
         Ok(())
     }
 
+    /// No IR instruction shows this use, so the legalizer cannot keep the pointer safe from a `longjmp`.
     fn result_pointer(&mut self) -> Reg {
         let pointer = self.result_pointer.unwrap_or_else(|| self.new_reg(RegType::of(Type::PTR)));
-        *self.result_pointer.insert(pointer)
+        self.result_pointer = Some(pointer);
+        if !self.calls_returns_twice {
+            return pointer;
+        }
+        let layout = self.cx.module.data_layout.layout_of(Type::PTR);
+        let slot = self.result_pointer_slot.unwrap_or_else(|| self.small_slot(layout));
+        self.result_pointer_slot = Some(slot);
+        T::load(self, Type::PTR, slot)
     }
 }
 
@@ -215,7 +228,7 @@ impl<T: Native> Selector<'_, T> {
     /// Whether the arguments can take the place of ours, and nothing needs our frame any more.
     fn fits_own_arguments(&self, site: &CallSite, plan: &CallPlan, own: &CallPlan) -> bool {
         let needs_frame = || {
-            self.func.calls.values().any(|call| call.attrs.contains(ir::FnAttrs::RETURNS_TWICE))
+            self.calls_returns_twice
                 || own.spare.is_some()
                     && self.func.all_insts().any(|inst| self.func.op(inst) == Op::Intrinsic(Intrinsic::VaStart))
         };

@@ -52,8 +52,11 @@ pub struct Selector<'a, T: Target> {
     scratch: Option<Address>,
     /// Where a variadic function saves its argument registers.
     register_save_area: Option<Address>,
-    /// The pointer to the memory that the function returns its result in.
+    /// The pointer to the memory that the function returns its result in, be it hidden or `sret`.
     result_pointer: Option<Reg>,
+    /// Where that pointer waits, if a `longjmp` may come before the return.
+    result_pointer_slot: Option<Address>,
+    calls_returns_twice: bool,
     data: FxHashMap<Data, DataId>,
 }
 
@@ -86,6 +89,8 @@ pub(super) fn run<T: Target>(target: &T, func: &Function, cx: &Context) -> Resul
         scratch: None,
         register_save_area: None,
         result_pointer: None,
+        result_pointer_slot: None,
+        calls_returns_twice: func.calls.values().any(|call| call.attrs.contains(FnAttrs::RETURNS_TWICE)),
         data: FxHashMap::default(),
     };
     sel.place_allocas()?;
