@@ -15,7 +15,8 @@ impl Legality for X86_64 {
         match ty.scalar() {
             _ if ty.is_vector() => is_lane(ty.element()) && ty.lanes() > 1 && matches!(ty.bits(), 32 | 64 | 128),
             Scalar::Int(bits) => matches!(bits, 1 | 8 | 16 | 32 | 64),
-            Scalar::Float(_) | Scalar::Ptr(_) => true,
+            Scalar::Float(_) => true,
+            Scalar::Ptr(_) => is_flat(ty),
         }
     }
 
@@ -25,6 +26,8 @@ impl Legality for X86_64 {
             smallvec![ty]
         } else if !ty.is_vector() {
             smallvec![Type::int(bits.next_power_of_two().clamp(8, 64)); bits.div_ceil(64) as usize]
+        } else if element.is_float() && element.bits() == 16 && ty.lanes() > 1 {
+            self.abi_parts(Type::I16.vector(ty.lanes()))
         } else if is_lane(element) && ty.lanes() > 1 {
             let part = element.vector(bits.next_power_of_two().clamp(32, 128) / element.bits());
             smallvec![part; bits.div_ceil(128) as usize]
@@ -35,10 +38,7 @@ impl Legality for X86_64 {
 
     fn supports(&self, Operation { op, result: ty, operand }: Operation) -> bool {
         match op {
-            Op::Load(access) | Op::Store(access) => {
-                let pointer = if matches!(op, Op::Load(_)) { operand } else { Type::PTR };
-                is_flat(pointer) && (access.atomic.is_none() || is_sized(ty))
-            }
+            Op::Load(access) | Op::Store(access) => access.atomic.is_none() || is_sized(ty),
             Op::Select => operand == Type::I1,
             Op::Binary(op) => supports_binary(op, ty),
             Op::Unary(UnOp::Bswap | UnOp::Ctlz | UnOp::Cttz) => is_wide(ty),
@@ -81,8 +81,8 @@ impl Legality for X86_64 {
 }
 
 /// LLVM's address spaces from 256 up are segments and 32-bit pointers.
-fn is_flat(pointer: Type) -> bool {
-    matches!(pointer.scalar(), Scalar::Ptr(AddrSpace(..256)))
+fn is_flat(ty: Type) -> bool {
+    ty.is_ptr() && matches!(ty.scalar(), Scalar::Ptr(AddrSpace(..256)))
 }
 
 fn is_wide(ty: Type) -> bool {
@@ -91,7 +91,7 @@ fn is_wide(ty: Type) -> bool {
 
 /// An integer or pointer that instructions name by its size.
 fn is_sized(ty: Type) -> bool {
-    matches!(ty, Type::I8 | Type::I16 | Type::I32 | Type::I64) || ty.is_ptr()
+    matches!(ty, Type::I8 | Type::I16 | Type::I32 | Type::I64) || is_flat(ty)
 }
 
 fn is_lane(ty: Type) -> bool {
