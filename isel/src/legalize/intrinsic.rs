@@ -27,9 +27,17 @@ impl Legalizer<'_> {
         }
     }
 
+    /// The type as which a variadic argument is passed, unless its parts may lie apart.
+    pub fn variadic_type(&self, ty: Type) -> Option<Type> {
+        if self.is_register(ty) || ty == Type::I128 {
+            return Some(ty);
+        }
+        if let [part] = self.target.abi_parts(ty)[..] { Some(part) } else { None }
+    }
+
     pub fn va_arg(&mut self, node: &Node) -> Value {
-        let target = self.target;
-        let address = target.next_va_arg(self, node.args[0], node.ty);
+        let (target, passed) = (self.target, self.variadic_type(node.ty).expect("other types are refused"));
+        let address = target.next_va_arg(self, node.args[0], passed);
         self.load(node.ty, address, Access::aligned(Align::ONE))
     }
 

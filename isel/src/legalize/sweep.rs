@@ -253,7 +253,7 @@ impl<'a> Legalizer<'a> {
         match node.op {
             Op::Binary(op) => op.is_division() && self.divides_in_loop(node),
             Op::AtomicRmw(op, access) => self.updates_in_loop(node, op, access),
-            op => op == Op::VaArg,
+            op => op == Op::VaArg && self.variadic_type(node.ty).is_some(),
         }
     }
 
@@ -313,6 +313,7 @@ impl<'a> Legalizer<'a> {
             Op::LandingPad { .. } => "`landingpad`".into(),
             Op::Resume => "`resume`".into(),
             Op::Fence { .. } => "`fence`".into(),
+            Op::VaArg => format!("`va_arg` of `{ty}`"),
             Op::Load(_) => format!("an atomic load of `{ty}`"),
             Op::Store(_) => format!("an atomic store of `{ty}`"),
             Op::CmpXchg(_) => format!("`cmpxchg` of `{ty}`"),
