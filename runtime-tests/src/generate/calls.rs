@@ -15,6 +15,15 @@ const POINTEE: Layout = Layout { size: 32, align: Align::at_least(8) };
 /// Large enough for every target.
 const VA_LIST: Layout = Layout { size: 32, align: Align::at_least(8) };
 
+/// With AVX, minicc refuses a vector of more than 128 bits in the C convention.
+fn for_any_cpu(signature: Signature) -> Signature {
+    let is_wide = |ty: Type| ty.is_vector() && ty.bits() > 128;
+    if signature.param_types().chain(signature.result.types()).any(is_wide) {
+        return Signature { convention: Convention::Fast, fixed_params: None, ..signature };
+    }
+    signature
+}
+
 /// Signatures.
 impl Body<'_, '_> {
     fn signature(&mut self) -> Signature {
@@ -29,13 +38,13 @@ impl Body<'_, '_> {
         }
         if !self.chance(15) {
             let convention = self.pick(&[Convention::C, Convention::C, Convention::Fast]);
-            return Signature { convention, params, result, fixed_params: None };
+            return for_any_cpu(Signature { convention, params, result, fixed_params: None });
         }
         let fixed_params = Some(params.len());
         let variadic =
             self.pick::<&[Type]>(&[&[Type::I32, Type::I64], &[Type::F64], &[Type::I32, Type::I64, Type::F64]]);
         params.extend((0..self.rng.usize(..=11)).map(|_| Param::new(self.pick(variadic))));
-        Signature { convention: Convention::C, params, result, fixed_params }
+        for_any_cpu(Signature { convention: Convention::C, params, result, fixed_params })
     }
 
     fn param(&mut self) -> Param {
@@ -177,7 +186,7 @@ impl Body<'_, '_> {
         let tail = if may_be_forced && self.chance(30) { Tail::Must } else { Tail::May };
         let mut signature = own.clone();
         if tail == Tail::May {
-            signature = Signature { result: own.result, ..self.signature() };
+            signature = for_any_cpu(Signature { result: own.result, ..self.signature() });
             signature.params.iter_mut().for_each(|param| param.attrs.remove(ParamAttrs::SRET));
         }
 

@@ -2,14 +2,17 @@
 //!
 //! `fastcc` and `coldcc` use the same convention, as LLVM's do on this target.
 
-use ir::{Access, Align, BinOp, Builder, CastOp, IntPredicate, Layout, Param, Signature, Signedness, Type, Value};
+use ir::{
+    Access, Align, BinOp, Builder, CastOp, Constant, Convention, Diagnostic, IntPredicate, Layout, Op, Param, Result,
+    Signature, Signedness, Symbol, Type, Value,
+};
 use isel::legality::Legality;
 use isel::machine::{Bank, CallPlan, Part, PhysReg, Place, RegType};
 use smallvec::SmallVec;
 
-use super::X86_64;
 use super::frame::STACK_ALIGN;
 use super::regs::*;
+use super::{Features, Selector, X86_64};
 
 const INT_ARGS: &[PhysReg] = &[RDI, RSI, RDX, RCX, R8, R9];
 const XMM_ARGS: &[PhysReg] = &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7)];
@@ -50,6 +53,35 @@ pub fn plan(target: &X86_64, signature: &Signature) -> CallPlan {
     }
     plan.spare = signature.fixed_params.map(|_| free.with_save_offsets());
     plan
+}
+
+/// With AVX, other compilers pass a vector of more than 128 bits in one register. Here it takes several, which is right
+/// only where both sides are minicc's.
+pub fn refuse_ymm_arguments(sel: &Selector) -> Result<()> {
+    if !sel.target.has(Features::AVX) {
+        return Ok(());
+    }
+    let func = sel.func;
+    let check = |signature: &Signature, function: Option<_>, loc| {
+        let is_local = function.is_some_and(|id| sel.cx.module.globals[id].linkage.is_local());
+        match signature.param_types().chain(signature.result.types()).find(|ty| ty.is_vector() && ty.bits() > 128) {
+            Some(ty) if signature.convention != Convention::Fast && !is_local => {
+                Err(Diagnostic::unsupported(loc, format_args!("passing `{ty}` between modules with AVX")))
+            }
+            _ => Ok(()),
+        }
+    };
+    check(&func.signature, Some(func.id), sel.machine.loc)?;
+    func.all_insts().try_for_each(|inst| match (func.op(inst), func.args(inst)) {
+        (Op::Call(site), &[callee, ..]) => {
+            let named = match func.as_constant(callee) {
+                Some(&Constant::Address(Symbol::Global(id), 0)) => Some(id),
+                _ => None,
+            };
+            check(&func.calls[site].signature, named, func.loc(inst))
+        }
+        _ => Ok(()),
+    })
 }
 
 /// How many XMM registers a variadic call passes.

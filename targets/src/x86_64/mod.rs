@@ -69,6 +69,7 @@ impl Target for X86_64 {
     const MARKER: &'static Form = &forms::MARKER;
 
     fn enter(sel: &mut Selector) -> Result<()> {
+        abi::refuse_ymm_arguments(sel)?;
         sel.receive_params()
     }
 
