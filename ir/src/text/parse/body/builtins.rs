@@ -22,6 +22,8 @@ pub enum Builtin {
     Expect,
     /// Rounds a float in this way, and converts it to an integer.
     RoundToInt(UnOp),
+    /// The number of the first true lane, or else the number of lanes. Vectorized searches end in this.
+    FirstTrueLane,
     LoadRelative,
     PtrMask,
     SanitizerTrap,
@@ -38,6 +40,7 @@ static BY_NAME: LazyLock<FxHashMap<String, Builtin>> = LazyLock::new(|| {
         ("expect", Builtin::Expect),
         ("lround llround", Builtin::RoundToInt(UnOp::Round)),
         ("lrint llrint", Builtin::RoundToInt(UnOp::Rint)),
+        ("experimental.cttz.elts", Builtin::FirstTrueLane),
         ("load.relative", Builtin::LoadRelative),
         ("ptrmask", Builtin::PtrMask),
         ("ubsantrap", Builtin::SanitizerTrap),
@@ -100,6 +103,7 @@ impl Body<'_, '_> {
                 let converted = self.build.value(Op::Cast(CastOp::FpToSi), &[rounded], result.as_value()?);
                 self.build.freeze(converted)
             }
+            (Builtin::FirstTrueLane, &[vector, _]) => self.first_true_lane(vector, result.as_value()?)?,
             (Builtin::LoadRelative, &[table, offset]) => {
                 let entry = self.add_bytes(table, offset);
                 let distance = self.build.load(Type::I32, entry, Access::aligned(Align::at_least(4)));
@@ -115,6 +119,17 @@ impl Body<'_, '_> {
             _ => return None,
         };
         (result.as_value()? == self.build.ty(value)).then_some(Operand::Value(value))
+    }
+
+    fn first_true_lane(&mut self, vector: Value, ty: Type) -> Option<Value> {
+        let build = &mut self.build;
+        let mask =
+            Some(build.ty(vector)).filter(|mask| mask.is_vector() && mask.element() == Type::I1 && ty.is_int())?;
+        let none = build.int(ty, mask.lanes().into());
+        Some((0..mask.lanes()).rfold(none, |later, lane| {
+            let (is_true, number) = (build.extract_lane(vector, lane), build.int(ty, lane.into()));
+            build.select(is_true, number, later)
+        }))
     }
 
     fn add_bytes(&mut self, pointer: Value, bytes: Value) -> Value {
