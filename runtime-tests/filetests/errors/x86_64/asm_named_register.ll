@@ -1,0 +1,7 @@
+; The program means to read the stack pointer, so an arbitrary value will not do.
+
+define i64 @stack_pointer() {
+  %value = call i64 asm "", "={rsp}"()
+  ; ERROR: 3: the constraint string "={rsp}" on these operands is not supported
+  ret i64 %value
+}
