@@ -2,7 +2,7 @@
 
 use std::env::consts::ARCH;
 
-use ir::{Diagnostic, Loc, Module, Sources};
+use ir::{Diagnostic, Loc, Module, SourcePosition, Sources};
 use targets::Compiler;
 use targets::jit::{Jit, ModuleId};
 
@@ -65,6 +65,10 @@ impl Driver {
         }
         // SAFETY: The caller answers for the module's code.
         self.generate(module, |compiler, module| unsafe { jit.add(compiler, module) })
+    }
+
+    pub fn position(&self, loc: Loc) -> Option<SourcePosition<'_>> {
+        self.sources.position(loc)
     }
 
     pub fn report(&self, diagnostic: Diagnostic) -> Error {

@@ -1,6 +1,7 @@
 //! The input files, and errors shown at their places in them.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use cranelift_entity::PrimaryMap;
@@ -22,6 +23,8 @@ struct File {
     name: String,
     start: Loc,
     text: Vec<u8>,
+    /// The offsets of the newlines, found when a position is first asked for.
+    newlines: OnceLock<Vec<usize>>,
 }
 
 /// Prints as `file:line:column`. Lines and columns count from one, and a column counts bytes.
@@ -59,7 +62,7 @@ impl Sources {
         if start + text.len() >= Loc::UNKNOWN.0 as usize {
             return refuse("is too large: the input is limited to 4 GiB");
         }
-        Ok(self.files.push(File { name, start: Loc(start as u32), text }))
+        Ok(self.files.push(File { name, start: Loc(start as u32), text, newlines: OnceLock::new() }))
     }
 
     pub fn name(&self, file: FileId) -> &str {
@@ -75,7 +78,7 @@ impl Sources {
         self.files[file].start
     }
 
-    /// `None` for [`Loc::UNKNOWN`]. Takes time in proportion to the file's size.
+    /// `None` for [`Loc::UNKNOWN`].
     pub fn position(&self, loc: Loc) -> Option<SourcePosition<'_>> {
         self.locate(loc).map(|(file, offset)| file.position(offset))
     }
@@ -99,10 +102,10 @@ impl Sources {
 
 impl File {
     fn position(&self, offset: usize) -> SourcePosition<'_> {
-        let before = &self.text[..offset];
-        let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
-        let line = memchr::memchr_iter(b'\n', before).count() + 1;
-        SourcePosition { file: &self.name, line, column: offset - line_start + 1 }
+        let newlines = self.newlines.get_or_init(|| memchr::memchr_iter(b'\n', &self.text).collect());
+        let before = &newlines[..newlines.partition_point(|&newline| newline < offset)];
+        let line_start = before.last().map_or(0, |newline| newline + 1);
+        SourcePosition { file: &self.name, line: before.len() + 1, column: offset - line_start + 1 }
     }
 
     /// The part of a line around `offset`, which is `indent` bytes into it, and where that place is in the result.

@@ -3,6 +3,7 @@
 use ir::Module;
 
 use crate::Timings;
+use crate::combine::Decisions;
 use crate::cost::CostTable;
 use crate::legality::Legality;
 
@@ -20,6 +21,7 @@ pub struct Options {
     /// Names of optional passes to skip.
     pub disabled: Vec<&'static str>,
     pub timings: Timings,
+    pub decisions: Decisions,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,6 +4,7 @@
 //! the [`code`] that is written out, asking a [`Target`] for instructions.
 
 pub mod code;
+pub mod combine;
 pub mod cost;
 pub mod legality;
 pub mod legalize;

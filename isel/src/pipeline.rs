@@ -2,7 +2,7 @@
 
 use ir::{Function, Result};
 
-use crate::{Context, legalize, prepare};
+use crate::{Context, combine, legalize, prepare};
 
 struct Pass {
     name: &'static str,
@@ -12,6 +12,7 @@ struct Pass {
 }
 
 const PIPELINE: &[Pass] = &[
+    Pass { name: "combine", summary: Some("run the rules that ask the cost table"), run: combine::run },
     Pass {
         name: "duplicate-returns",
         summary: Some("give a tail call its own return"),
@@ -28,6 +29,8 @@ const PIPELINE: &[Pass] = &[
         run: prepare::divide_by_constant::run,
     },
     Pass { name: "legalize", summary: None, run: legalize::run },
+    // Splitting wide values gives the rules more to work on.
+    Pass { name: "combine-late", summary: Some("run those rules that take legal code"), run: combine::run_late },
 ];
 
 pub fn run(func: &mut Function, cx: &Context) -> Result<()> {
@@ -50,5 +53,5 @@ pub fn run(func: &mut Function, cx: &Context) -> Result<()> {
 /// The name and summary of all that `--disable` can turn off.
 pub fn optional_passes() -> impl Iterator<Item = (&'static str, &'static str)> {
     let on_ir = PIPELINE.iter().filter_map(|pass| Some((pass.name, pass.summary?)));
-    on_ir.chain(crate::machine::OPTIONAL_PASSES.iter().copied())
+    on_ir.chain(combine::summaries()).chain(crate::machine::OPTIONAL_PASSES.iter().copied())
 }

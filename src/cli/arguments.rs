@@ -83,6 +83,10 @@ pub struct Arguments {
     /// Print an intermediate form
     #[arg(long, value_name = "FORM", help_heading = "The compiler")]
     pub emit: Option<Form>,
+    /// Print to standard error what each rule decided, with the cost before and after
+    #[arg(long, value_name = "FORM", help_heading = "The compiler")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    pub explain: Option<Explanation>,
     /// Turn off these rules or passes
     #[arg(long, value_name = "RULE", value_delimiter = ',', help_heading = "The compiler")]
     pub disable: Vec<String>,
@@ -126,6 +130,12 @@ pub enum Form {
     Ir,
     Combined,
     Mir,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Explanation {
+    Text,
+    Json,
 }
 
 impl Arguments {

@@ -3,6 +3,7 @@
 mod arguments;
 mod build;
 mod entry;
+mod explain;
 mod files;
 mod linker;
 mod numbers;
@@ -50,7 +51,7 @@ fn execute(arguments: &Arguments) -> Result<i32, Error> {
         return run::run(driver, arguments, &inputs);
     }
     build::build(driver, arguments, &inputs)?;
-    report_timings(driver);
+    report(driver, arguments);
     Ok(0)
 }
 
@@ -101,6 +102,14 @@ fn load(driver: &mut Driver, paths: &[&Path]) -> Result<&'static mut Module, Err
     };
     let modules = paths.iter().map(read).collect::<Result<_, _>>()?;
     Ok(Box::leak(Box::new(driver.link(modules)?)))
+}
+
+/// Prints what was asked for about the compilation that has just ended.
+fn report(driver: &Driver, arguments: &Arguments) {
+    if let Some(form) = arguments.explain {
+        tell(&explain::report(driver, form));
+    }
+    report_timings(driver);
 }
 
 /// Prints nothing unless the times were recorded.

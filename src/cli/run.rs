@@ -83,7 +83,7 @@ fn compile_and_call(
     };
     // SAFETY: The user asked to run this program.
     unsafe { driver.add_to(jit, module) }?;
-    super::report_timings(driver);
+    super::report(driver, arguments);
 
     let address = jit.lookup(name.as_bytes()).expect("the module exports the function");
     match start {

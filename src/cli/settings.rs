@@ -1,6 +1,7 @@
 //! Turns the options into a driver, and refuses those that name nothing.
 
 use isel::Timings;
+use isel::combine::Decisions;
 use isel::pipeline::optional_passes;
 use targets::RelocationModel;
 use targets::x86_64::Features;
@@ -29,6 +30,9 @@ pub fn driver(arguments: &Arguments) -> Result<Driver, Error> {
     compiler.options.disabled = arguments.disable.iter().map(|name| rule(name)).collect::<Result<_, _>>()?;
     if arguments.time_passes {
         compiler.options.timings = Timings::recording();
+    }
+    if arguments.explain.is_some() {
+        compiler.options.decisions = Decisions::recording();
     }
     Ok(Driver::new(compiler, target))
 }

@@ -184,6 +184,11 @@ impl Function {
         self.blocks().flat_map(|block| self.insts(block))
     }
 
+    /// The instructions that were added since [`Self::inst_bound`] was `bound`, and are still there, oldest first.
+    pub fn insts_since(&self, bound: usize) -> impl Iterator<Item = InstId> {
+        (bound..self.inst_bound()).map(InstId::new).filter(|&inst| !self.is_removed(inst))
+    }
+
     pub fn phis(&self, block: BlockId) -> impl Iterator<Item = InstId> {
         self.insts(block).take_while(|&inst| self.op(inst) == Op::Phi)
     }

@@ -147,12 +147,18 @@ impl Region {
         }))
     }
 
-    fn small_loop(func: &Function, flow: &Flow, block: BlockId) -> Option<Self> {
+    /// One iteration of the innermost loop around `block`, if that is small and holds no other.
+    pub fn small_loop(func: &Function, flow: &Flow, block: BlockId) -> Option<Self> {
         let header = flow.loops.header_of(block)?;
         let body = flow.loops.body(header);
         let is_small = body.iter().flat_map(|&block| func.insts(block)).nth(MAX_LOOP).is_none();
         (is_small && !body[1..].iter().any(|&block| flow.loops.is_header(block)))
             .then(|| Self::of_loop(func, flow, header))
+    }
+
+    /// Adds an instruction that runs `weight` times in one run of the region.
+    pub fn push(&mut self, inst: InstId, weight: f32) {
+        self.steps.push(Step { inst, weight, odds: None, is_omitted: false });
     }
 
     fn with_blocks(mut self, func: &Function, flow: &Flow, blocks: &[BlockId]) -> Self {

@@ -8,7 +8,7 @@ use crate::Context;
 use crate::legality::{Legality, Operation};
 
 /// Whether the selector takes the instruction as it stands, with every value in a register.
-pub(super) fn is_legal(func: &Function, inst: InstId, target: &dyn Legality) -> bool {
+pub(crate) fn is_legal(func: &Function, inst: InstId, target: &dyn Legality) -> bool {
     let fits = |value| target.is_register_type(func.ty(value)) && !is_address_vector(func, value);
     func.args(inst).iter().all(|&arg| fits(arg)) && func.results(inst).all(fits) && is_supported(func, inst, target)
 }

@@ -1,6 +1,6 @@
 //! Integer operations in terms of simpler ones on the same type, whatever its width.
 
-use ir::{ApInt, BinOp, CastOp, IntPredicate, Op, OverflowOp, Signedness, TernOp, Type, UnOp, Value};
+use ir::{ApInt, BinOp, Builder, CastOp, IntPredicate, Op, OverflowOp, Signedness, TernOp, Type, UnOp, Value};
 
 use super::sweep::{Legalizer, Node, Rewrite, one, two};
 
@@ -20,7 +20,7 @@ impl Legalizer<'_> {
             (Op::Binary(op), &[a, b]) => self.saturate(op, a, b).and_then(one),
             (Op::Ternary(op), &[high, low, amount]) => one(self.funnel_shift(op, high, low, amount)),
             (Op::ThreeWayCmp(signedness), &[a, b]) => one(self.three_way_compare(signedness, a, b, node.ty)),
-            (Op::Overflow(op), &[a, b]) => two(self.test_overflow(op, a, b)),
+            (Op::Overflow(op), &[a, b]) => two(overflow_by_comparison(self, op, a, b)),
             (Op::AddCarry, &[a, b, carry]) => two(self.in_two_steps(OverflowOp::UAdd, a, b, carry)),
             (Op::SubBorrow, &[a, b, borrow]) => two(self.in_two_steps(OverflowOp::USub, a, b, borrow)),
             (Op::MulWide(signedness), &[a, b]) => two(self.multiply_doubled(signedness, a, b)),
@@ -89,28 +89,6 @@ impl Legalizer<'_> {
         self.sub(greater, less)
     }
 
-    fn test_overflow(&mut self, op: OverflowOp, a: Value, b: Value) -> (Value, Value) {
-        let (arithmetic, signedness) = op.parts();
-        if arithmetic == BinOp::Mul {
-            let (ty, (low, high)) = (self.ty(a), self.mul_wide(signedness, a, b));
-            let expected = if signedness == Signedness::Signed { self.sign_mask(low) } else { self.zero(ty) };
-            return (low, self.icmp(IntPredicate::Ne, high, expected));
-        }
-        let result = self.binary(arithmetic, a, b);
-        let overflows = match op {
-            OverflowOp::UAdd => self.icmp(IntPredicate::Ult, result, a),
-            OverflowOp::USub => self.icmp(IntPredicate::Ult, a, b),
-            // A sum overflows if its sign is that of neither addend, and `a` is the sum of a difference and `b`.
-            _ => {
-                let (sum, addend) = if op == OverflowOp::SAdd { (result, a) } else { (a, result) };
-                let (first, second) = (self.xor(sum, addend), self.xor(sum, b));
-                let both = self.and(first, second);
-                self.icmp_imm(IntPredicate::Slt, both, 0)
-            }
-        };
-        (result, overflows)
-    }
-
     fn in_two_steps(&mut self, op: OverflowOp, a: Value, b: Value, carry: Value) -> (Value, Value) {
         let ty = self.ty(a);
         let carry = self.cast(CastOp::ZExt, carry, ty);
@@ -127,4 +105,27 @@ impl Legalizer<'_> {
         let high = self.binary_imm(BinOp::LShr, product, ty.bits());
         (self.cast(CastOp::Trunc, product, ty), self.cast(CastOp::Trunc, high, ty))
     }
+}
+
+/// The results of `Op::Overflow`, from operations that need no flag.
+pub(crate) fn overflow_by_comparison(build: &mut Builder, op: OverflowOp, a: Value, b: Value) -> (Value, Value) {
+    let (arithmetic, signedness) = op.parts();
+    if arithmetic == BinOp::Mul {
+        let (ty, (low, high)) = (build.ty(a), build.mul_wide(signedness, a, b));
+        let expected = if signedness == Signedness::Signed { build.sign_mask(low) } else { build.zero(ty) };
+        return (low, build.icmp(IntPredicate::Ne, high, expected));
+    }
+    let result = build.binary(arithmetic, a, b);
+    let overflows = match op {
+        OverflowOp::UAdd => build.icmp(IntPredicate::Ult, result, a),
+        OverflowOp::USub => build.icmp(IntPredicate::Ult, a, b),
+        // A sum overflows if its sign is that of neither addend, and `a` is the sum of a difference and `b`.
+        _ => {
+            let (sum, addend) = if op == OverflowOp::SAdd { (result, a) } else { (a, result) };
+            let (first, second) = (build.xor(sum, addend), build.xor(sum, b));
+            let both = build.and(first, second);
+            build.icmp_imm(IntPredicate::Slt, both, 0)
+        }
+    };
+    (result, overflows)
 }

@@ -47,6 +47,8 @@ use ir::edges::EdgeEdits;
 use ir::{Function, Op};
 
 pub use check::check;
+pub(crate) use check::is_legal;
+pub(crate) use expand::overflow_by_comparison;
 
 use crate::Context;
 

@@ -45,6 +45,8 @@ pub struct Main {
 #[derive(Debug, Default)]
 pub struct Compilation {
     pub flags: Vec<String>,
+    /// Lines of TOML that amend the built-in cost table.
+    pub costs: String,
     pub patterns: Vec<Pattern>,
     pub error: Option<ExpectedError>,
 }
@@ -90,6 +92,7 @@ impl Expectations {
             "STDOUT" => self.main.get_or_insert_default().stdout.extend([text, "\n"]),
             "STATUS" => self.main.get_or_insert_default().status = text.trim().parse()?,
             "RUN" => self.compilations.push(Compilation { flags: words.collect(), ..Compilation::default() }),
+            "COSTS" => self.compilation().costs.extend([text, "\n"]),
             "ERROR" => {
                 let error = ExpectedError::parse(text, code_line)?;
                 ensure!(self.compilation().error.replace(error).is_none(), "minicc stops at its first error");

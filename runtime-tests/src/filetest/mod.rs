@@ -58,12 +58,19 @@ fn check_call(mut program: Command, call: &Call) -> Result<()> {
 fn check_compilation(path: &Path, common_flags: &[String], compilation: &Compilation) -> Result<()> {
     let mut command = Command::new(minicc());
     command.args(common_flags).args(&compilation.flags).arg(path).args(["-o", "-"]);
-    let finished = command.finish_within(TIME_LIMIT)?;
+    let finished = in_scratch_folder(|folder| {
+        if !compilation.costs.is_empty() {
+            let table = folder.join("costs.toml");
+            fs::write(&table, format!("version = 1\nbase = \"built-in\"\n{}", compilation.costs))?;
+            command.arg("--costs").arg(table);
+        }
+        command.finish_within(TIME_LIMIT)
+    })?;
     if let Some(error) = &compilation.error {
         return check_error(path, &finished.expect_status(1)?, error);
     }
-    let Finished { command, stdout, .. } = finished.expect_status(0)?;
-    patterns::check(&compilation.patterns, &stdout).context(command)
+    let Finished { command, stdout, stderr, .. } = finished.expect_status(0)?;
+    patterns::check(&compilation.patterns, &(stderr + &stdout)).context(command)
 }
 
 fn check_error(path: &Path, finished: &Finished, error: &ExpectedError) -> Result<()> {

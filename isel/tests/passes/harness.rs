@@ -12,6 +12,8 @@ use minicc_isel::{Context, Options, legalize, prepare};
 use crate::mock::Mock;
 
 const RANDOM_ROUNDS: usize = 60;
+/// Arguments of no more bits than this are tried in every combination.
+const EXHAUSTIVE_BITS: u32 = 12;
 
 pub fn parse(text: &str) -> Module {
     let mut sources = Sources::new();
@@ -52,7 +54,7 @@ pub fn count(func: &Function, is_counted: impl Fn(Op) -> bool) -> usize {
     func.all_insts().filter(|&inst| is_counted(func.op(inst))).count()
 }
 
-fn subject(module: &Module) -> &Function {
+pub fn subject(module: &Module) -> &Function {
     module.functions.iter().find(|func| Some(func.id) == module.find(b"f")).expect("the test defines @f")
 }
 
@@ -71,7 +73,32 @@ pub fn intrinsic(name: &str, result: &str, params: &[&str], constants: &str) -> 
 
 /// Compares on seeded arguments, most of them at boundaries.
 pub fn agrees(text: &str) {
-    let types: Vec<Type> = subject(&parse(text)).signature.param_types().collect();
+    agrees_on(text, sampled_arguments(subject(&parse(text))));
+}
+
+/// All arguments if there are few, and else seeded ones; then some of those again with one poison.
+pub fn thorough_arguments(func: &Function) -> Vec<Vec<Datum>> {
+    let types: Vec<Type> = func.signature.param_types().collect();
+    let bits: u32 = types.iter().map(|ty| ty.bits()).sum();
+    let from_number = |mut number: u32| {
+        let mut lane = |width: u32| {
+            let lane = ApInt::new(width, number % (1 << width));
+            number >>= width;
+            Some(lane)
+        };
+        types.iter().map(|&ty| Datum::from_fn(ty, |_| lane(ty.element_bits()))).collect()
+    };
+    let mut rounds =
+        if bits <= EXHAUSTIVE_BITS { (0..1 << bits).map(from_number).collect() } else { sampled_arguments(func) };
+    for (mut args, index) in sampled_arguments(func).into_iter().zip((0..types.len()).cycle()) {
+        args[index] = Datum::poison(types[index]);
+        rounds.push(args);
+    }
+    rounds
+}
+
+fn sampled_arguments(func: &Function) -> Vec<Vec<Datum>> {
+    let types: Vec<Type> = func.signature.param_types().collect();
     let mut rng = Rng::with_seed(1);
     let rounds = (0..RANDOM_ROUNDS).map(|round| {
         let mut args: Vec<Datum> = Vec::new();
@@ -86,26 +113,44 @@ pub fn agrees(text: &str) {
         }
         args
     });
-    agrees_on(text, &rounds.collect::<Vec<_>>());
+    rounds.collect()
 }
 
 /// Compares a function of one integer on these arguments.
 pub fn agrees_for(text: &str, values: impl IntoIterator<Item = i64>) {
     let width = subject(&parse(text)).signature.param_types().next().unwrap().bits();
-    agrees_on(text, &values.into_iter().map(|value| vec![ApInt::signed(width, value).into()]).collect::<Vec<_>>());
+    agrees_on(text, values.into_iter().map(|value| vec![ApInt::signed(width, value).into()]).collect());
 }
 
-fn agrees_on(text: &str, rounds: &[Vec<Datum>]) {
+fn agrees_on(text: &str, rounds: Vec<Vec<Datum>>) {
     let before = parse(text);
-    let expected = results(&before, rounds);
-    assert!(expected.iter().any(Result::is_ok), "no result is defined: {:?}\n{text}", expected[0]);
+    let expected = Expected::of(&before, rounds, text);
     for target in Mock::ALL {
         let after =
             compile(before.clone(), target).unwrap_or_else(|error| panic!("{target:?}: {}\n{text}", error.message));
-        let defined: Vec<_> = rounds.iter().zip(&expected).filter(|(_, result)| result.is_ok()).collect();
-        let args: Vec<_> = defined.iter().map(|(args, _)| (*args).clone()).collect();
-        for ((args, expected), actual) in defined.into_iter().zip(results(&after, &args)) {
-            assert_eq!(*expected, actual, "{target:?} on {args:?}\n{text}");
+        expected.check(&after, &format!("{target:?}"));
+    }
+}
+
+/// The arguments on which `@f` is defined, and its results. Whatever refines it gives the same.
+pub struct Expected<'a> {
+    rounds: Vec<Vec<Datum>>,
+    results: Vec<Result<Vec<ApInt>, String>>,
+    text: &'a str,
+}
+
+impl<'a> Expected<'a> {
+    pub fn of(module: &Module, rounds: Vec<Vec<Datum>>, text: &'a str) -> Self {
+        let all = results(module, &rounds);
+        assert!(all.iter().any(Result::is_ok), "no result is defined: {:?}\n{text}", all[0]);
+        let (rounds, results) = rounds.into_iter().zip(all).filter(|(_, result)| result.is_ok()).unzip();
+        Self { rounds, results, text }
+    }
+
+    /// `stage` says where the module came from.
+    pub fn check(&self, module: &Module, stage: &str) {
+        for ((args, expected), actual) in self.rounds.iter().zip(&self.results).zip(results(module, &self.rounds)) {
+            assert_eq!(*expected, actual, "{stage} on {args:?}\n{}\n{}", self.text, ir::text::print(module));
         }
     }
 }

@@ -1,0 +1,23 @@
+//! Rewrites that pay on some processors and not on others. Each asks what code costs, never which target this is.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `rules` | the table of rules, and the passes that run it |
+//! | `combiner` | what a rule works with: the function, its analyses, and the one place that decides |
+//! | `draft` | new instructions beside the old ones that they would replace |
+//! | `decisions` | the record for `--explain` |
+//!
+//! Every other file is one rule. `docs/rules.md` describes them.
+
+mod combiner;
+mod decisions;
+mod draft;
+mod expand_overflow;
+mod rules;
+mod unmerge_select;
+
+pub use decisions::{Decision, Decisions};
+pub use rules::{run, run_late, summaries};
+
+use combiner::Combiner;
+use rules::{Action, Rule, Stages};

@@ -1,0 +1,5 @@
+//! Each rule, on functions that are built to trigger it.
+
+mod expand_overflow;
+mod trial;
+mod unmerge_select;
