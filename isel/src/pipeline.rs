@@ -50,8 +50,20 @@ pub fn run(func: &mut Function, cx: &Context) -> Result<()> {
     Ok(())
 }
 
+/// Runs the passes that know no target. They come before [`run`], and never after it.
+pub fn canonicalize(func: &mut Function, module: &ir::Module, options: &crate::Options) {
+    if options.optimizes() {
+        ir::canon::run(module, func, |pass, work| {
+            if pass.summary.is_none() || options.enables(pass.name) {
+                options.timings.time(pass.name, work);
+            }
+        });
+    }
+}
+
 /// The name and summary of all that `--disable` can turn off.
 pub fn optional_passes() -> impl Iterator<Item = (&'static str, &'static str)> {
     let on_ir = PIPELINE.iter().filter_map(|pass| Some((pass.name, pass.summary?)));
-    on_ir.chain(combine::summaries()).chain(crate::machine::OPTIONAL_PASSES.iter().copied())
+    let canonical = ir::canon::PASSES.iter().filter_map(|pass| Some((pass.name, pass.summary?)));
+    canonical.chain(on_ir).chain(combine::summaries()).chain(crate::machine::OPTIONAL_PASSES.iter().copied())
 }

@@ -78,7 +78,10 @@ fn compile(driver: &mut Driver, inputs: &[&Path], product: Product) -> Result<Ve
     let module = super::load(driver, inputs)?;
     let print = |module: &ir::Module| ir::text::print(module).into_bytes();
     match product {
-        Product::Dump(Form::Ir) => Ok(print(module)),
+        Product::Dump(Form::Ir) => {
+            driver.compiler.canonicalize(module);
+            Ok(print(module))
+        }
         Product::Dump(Form::Combined) => {
             driver.generate(module, |compiler, module| compiler.combine(module).map(|()| print(module)))
         }

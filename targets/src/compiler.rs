@@ -10,7 +10,7 @@ use ir::{Diagnostic, Function, GlobalId, GlobalKind, Module, Result, TargetAttrs
 use isel::code::MachineCode;
 use isel::cost::CostTable;
 use isel::{Context, machine, pipeline};
-use rayon::iter::{ParallelBridge, ParallelIterator};
+use rayon::iter::{IntoParallelRefMutIterator, ParallelBridge, ParallelIterator};
 
 use crate::RelocationModel;
 use crate::output::architecture::{self, Architecture};
@@ -51,6 +51,13 @@ impl Compiler {
         })?;
         let bodies = bodies.into_iter().collect();
         self.options.timings.time("write", || assembly::write(&plan, &names, &bodies, self.architecture()))
+    }
+
+    /// Runs only the passes that know no target, and leaves the bodies in the module.
+    pub fn canonicalize(&self, module: &mut Module) {
+        let mut functions = take(&mut module.functions);
+        functions.par_iter_mut().for_each(|func| pipeline::canonicalize(func, module, &self.options));
+        module.functions = functions;
     }
 
     /// Runs the passes over the IR, and puts the bodies back.
@@ -99,6 +106,7 @@ impl Compiler {
         let compile = |mut func: Function, features: Result<Features>| {
             let target = X86_64::new(features?, self.relocation);
             let cx = Context { module, target: &target, costs, options: &self.options };
+            pipeline::canonicalize(&mut func, module, &self.options);
             pipeline::run(&mut func, &cx)?;
             finish(&target, func, &cx)
         };

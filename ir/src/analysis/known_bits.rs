@@ -1,6 +1,6 @@
-//! Which bits of a scalar integer are the same in every execution in which it is not poison.
+//! Which bits of an integer are the same in each lane, and in every execution in which it is not poison.
 
-use crate::{ApInt, BinOp, CastOp, Function, Op, Signedness, UnOp, Value};
+use crate::{ApInt, BinOp, CastOp, Constant, Function, Op, Signedness, UnOp, Value};
 
 /// How many instructions deep the analysis looks. Each has at most two operands that count.
 const MAX_DEPTH: u32 = 4;
@@ -34,16 +34,20 @@ impl KnownBits {
         if let Some(int) = func.as_int(value) {
             return Self { zeros: !int, ones: int.clone() };
         }
-        let width = func.ty(value).bits();
-        let known = (depth > 0 && func.ty(value).is_int()).then(|| Self::of_result(func, value, depth - 1));
+        if let Some(Constant::Vector(lanes)) = func.as_constant(value) {
+            let known = lanes.iter().map(|&lane| Self::within(func, lane, 0));
+            return known.reduce(Self::common).expect("a vector has a lane");
+        }
+        let width = func.ty(value).element_bits();
+        let known = (depth > 0 && func.ty(value).element().is_int()).then(|| Self::of_result(func, value, depth - 1));
         known.flatten().unwrap_or_else(|| Self::fitting(width, width))
     }
 
     fn of_result(func: &Function, value: Value, depth: u32) -> Option<Self> {
         let inst = func.def_inst(value)?;
-        let (width, is_first) = (func.ty(value).bits(), func.result(inst) == value);
+        let (width, is_first) = (func.ty(value).element_bits(), func.result(inst) == value);
         let arg = |index: usize| Self::within(func, func.args(inst)[index], depth);
-        let constant = |index: usize| u32::try_from(func.as_u64(func.args(inst)[index])?).ok();
+        let constant = |index: usize| u32::try_from(func.as_splat(func.args(inst)[index])?.to_u64()?).ok();
         Some(match func.op(inst) {
             Op::Binary(BinOp::Shl) => arg(0).shifted(constant(1)?, ApInt::shl),
             Op::Binary(BinOp::LShr) if let Some(amount) = constant(1) => arg(0).shifted(amount, ApInt::lshr),
@@ -58,10 +62,7 @@ impl KnownBits {
             }
             Op::Cast(CastOp::SExt | CastOp::Trunc) => arg(0).map(|bits| bits.sext(width)),
             Op::Unary(UnOp::Ctpop | UnOp::Ctlz | UnOp::Cttz) => Self::fitting(width, width.ilog2() + 1),
-            Op::Select => {
-                let (then, otherwise) = (arg(1), arg(2));
-                Self { zeros: &then.zeros & &otherwise.zeros, ones: &then.ones & &otherwise.ones }
-            }
+            Op::Select => arg(1).common(arg(2)),
             _ => return None,
         })
     }
@@ -86,6 +87,10 @@ impl KnownBits {
     /// All that is known is that the value needs no more than `bits` bits.
     fn fitting(width: u32, bits: u32) -> Self {
         Self { zeros: ApInt::all_ones(width).shl(bits), ones: ApInt::zero(width) }
+    }
+
+    fn common(self, other: Self) -> Self {
+        Self { zeros: &self.zeros & &other.zeros, ones: &self.ones & &other.ones }
     }
 
     /// After a shift that brings in zeros.

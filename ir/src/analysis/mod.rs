@@ -1,10 +1,12 @@
 //! Facts about a function. Each is computed whole, and is stale once the function's control flow changes.
 
 mod cfg;
+mod demanded_bits;
 mod dominators;
 mod known_bits;
 
 pub use cfg::Cfg;
+pub use demanded_bits::{demanded_bits, demanded_bits_at};
 pub use dominators::Dominators;
 pub use known_bits::KnownBits;
 mod frequency;

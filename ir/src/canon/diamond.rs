@@ -10,15 +10,12 @@
 //!
 //! This is the mechanism alone. Whether an arm is cheap enough is for the caller of [`flatten_all`] to say.
 
-use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
+use super::entries::Entries;
 use crate::analysis::Cfg;
 use crate::edges::remove_terminator;
 use crate::{BinOp, BlockId, Builder, Function, InstId, Op, Position, Value};
-
-/// Mending a phi takes time in its size, so the phis of a block with more predecessors are left alone.
-const MAX_PREDECESSORS: u32 = 64;
 
 /// Arrays hold the side that is taken when the condition is true, then the other.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +46,7 @@ pub fn flatten_all(
                 && accept(func, &diamond)
             {
                 diamond.flatten(func, &mut entries);
-                candidates.extend(entries.0[head].sole);
+                candidates.extend(entries.sole_predecessor(head));
                 candidates.push(head);
                 changed = true;
             }
@@ -95,7 +92,10 @@ impl Diamond {
         let branch = func.last_inst(head).filter(|&inst| func.op(inst) == Op::Branch)?;
         let targets = [func.targets(branch)[0], func.targets(branch)[1]];
         let after = targets.map(|arm| {
-            let jump = entries.0[arm].sole.map(|_| func.terminator(arm)).filter(|&inst| func.op(inst) == Op::Jump)?;
+            let jump = entries
+                .sole_predecessor(arm)
+                .map(|_| func.terminator(arm))
+                .filter(|&inst| func.op(inst) == Op::Jump)?;
             Some(func.targets(jump)[0])
         });
         let (arms, join) = match after {
@@ -110,7 +110,7 @@ impl Diamond {
             let mut insts = diamond.arm_insts(func, side).enumerate();
             insts.all(|(index, inst)| index < max_arm_length && is_safe_to_speculate(func, inst))
         };
-        (join != head && entries.0[join].count <= MAX_PREDECESSORS && is_safe(0) && is_safe(1)).then_some(diamond)
+        (join != head && !entries.is_crowded(func, join) && is_safe(0) && is_safe(1)).then_some(diamond)
     }
 
     /// The block from which each side enters the join.
@@ -141,12 +141,8 @@ impl Diamond {
         condition.into_iter().for_each(|inst| func.remove_if_dead(inst));
         self.arms.into_iter().flatten().for_each(|arm| func.remove_block(arm));
 
-        let entry = &mut entries.0[self.join];
-        entry.count -= 1;
-        if entry.count == 1 {
-            entry.sole = Some(self.head);
-            self.absorb_join(func, entries);
-        }
+        entries.merge_predecessors(self.join, self.head);
+        entries.append_successor(func, self.head);
     }
 
     /// What the phi takes from the diamond, with all that was known about the branch.
@@ -160,53 +156,5 @@ impl Diamond {
         let select = func.def_inst(chosen).expect("the builder does not fold");
         func.notes.copy_odds(branch, select);
         chosen
-    }
-
-    /// Appends the join, which only the head leads to by now, to the head.
-    fn absorb_join(self, func: &mut Function, entries: &mut Entries) {
-        let successors = SmallVec::<[BlockId; 2]>::from_slice(func.successors(self.join));
-        let is_crowded = |&next| entries.0[next].count > MAX_PREDECESSORS && func.phis(next).next().is_some();
-        if successors.iter().any(is_crowded) {
-            return;
-        }
-        func.remove_inst(func.terminator(self.head));
-        while let Some(inst) = func.first_inst(self.join) {
-            if func.op(inst) == Op::Phi {
-                let value = func.args(inst)[0];
-                func.pass_name(func.result(inst), value);
-                func.replace_inst(inst, &[value]);
-            } else {
-                func.move_inst(inst, Position::End(self.head));
-            }
-        }
-        func.remove_block(self.join);
-        for next in successors {
-            func.replace_predecessor(next, self.join, &[self.head]);
-            entries.0[next].sole = entries.0[next].sole.and(Some(self.head));
-        }
-    }
-}
-
-/// The ways into each block, kept true while diamonds are flattened.
-struct Entries(SecondaryMap<BlockId, Entry>);
-
-#[derive(Clone, Default)]
-struct Entry {
-    /// Distinct predecessors. A label counts as one, so that its block stays.
-    count: u32,
-    sole: Option<BlockId>,
-}
-
-impl Entries {
-    fn new(func: &Function, cfg: &Cfg) -> Self {
-        let mut entries = SecondaryMap::<BlockId, Entry>::with_capacity(func.block_bound());
-        for &block in cfg.reverse_postorder() {
-            let from = cfg.predecessors(block);
-            entries[block] = Entry { count: from.len() as u32, sole: (from.len() == 1).then(|| from[0]) };
-        }
-        for &(_, block) in &func.labels {
-            entries[block] = Entry { count: entries[block].count + 1, sole: None };
-        }
-        Self(entries)
     }
 }

@@ -173,6 +173,13 @@ impl Function {
         self.remove_inst(inst);
     }
 
+    /// Gives the users and the name of `old` to `new`, and removes whatever only `old` needed.
+    pub fn supersede(&mut self, old: Value, new: Value) {
+        self.pass_name(old, new);
+        self.replace_uses(old, new);
+        self.def_inst(old).into_iter().for_each(|inst| self.remove_if_dead(inst));
+    }
+
     /// Removes `inst` if nothing needs it, and then whatever only it needed.
     pub fn remove_if_dead(&mut self, inst: InstId) {
         let mut candidates: SmallVec<[InstId; 8]> = smallvec::smallvec![inst];
