@@ -47,8 +47,11 @@ impl Names {
         let (whole, leaves): (Vec<_>, Vec<_>) = func.params().zip(is_whole).partition(|&(_, is_whole)| is_whole);
         whole.into_iter().for_each(|(value, _)| names.values[value] = names.assign(value_name(value)));
 
+        // LLVM takes no address of a numbered block in text that follows its function.
+        let labelled: FxHashSet<BlockId> = func.labels.iter().map(|&(_, block)| block).collect();
         for block in func.blocks() {
-            names.blocks[block] = names.assign(func.notes.block_names.get(&block).map(|name| &**name));
+            let name = func.notes.block_names.get(&block).map(|name| &**name);
+            names.blocks[block] = names.assign(name.or(labelled.contains(&block).then_some("label")));
             if block == func.entry() {
                 leaves.iter().for_each(|&(value, _)| names.values[value] = names.assign(value_name(value)));
             }
