@@ -1,4 +1,4 @@
-//! Checks every form against an independent disassembler: capstone must read from the bytes what the text says.
+//! Checks the encoder: capstone must read from each form's bytes what its text says, and a branch is as short as it can be.
 
 use capstone::prelude::*;
 use cranelift_entity::EntityRef;
@@ -6,7 +6,7 @@ use ir::{GlobalId, RuntimeFn, Symbol};
 use isel::code::{Reference, SymbolNames, Via};
 use isel::machine::{Address, Arg, Base, Cond, Label, Listing, PhysReg, Role};
 
-use super::regs::{RAX, RBP, RSP};
+use super::regs::{RAX, RBP, RSP, cc};
 use super::{Form, Inst, Item, X86_64, forms};
 
 /// Enough for each register, and each condition, to appear in each place.
@@ -113,4 +113,27 @@ fn capstone_reads_what_the_text_says() {
         }
     }
     assert!(mismatches.is_empty(), "{}", mismatches.join("\n"));
+}
+
+/// The bytes of `branch`, which goes to label 0 over `count` instructions of one byte.
+fn branch_bytes(branch: &Inst, count: usize, is_forward: bool) -> Vec<u8> {
+    let mut items = vec![Item::Label(Label::new(0))];
+    items.extend((0..count).map(|_| Item::Inst(Inst::new(&forms::RET, ()))));
+    items.push(Item::Inst(branch.clone()));
+    if is_forward {
+        items.reverse();
+    }
+    let bytes = Listing::<X86_64>::of_items(GlobalId::new(0), items).encode().bytes;
+    if is_forward { bytes[..bytes.len() - count].to_vec() } else { bytes[count..].to_vec() }
+}
+
+#[test]
+fn branches_are_short_while_they_reach() {
+    let jump = Inst::new(&forms::JMP, (Label::new(0),));
+    assert_eq!(branch_bytes(&jump, 127, true), [0xeb, 127]);
+    assert_eq!(branch_bytes(&jump, 128, true), [0xe9, 128, 0, 0, 0]);
+
+    let if_equal = Inst::new(&forms::JCC, (cc::EQUAL, Label::new(0)));
+    assert_eq!(branch_bytes(&if_equal, 126, false), [0x74, -128i8 as u8]);
+    assert_eq!(branch_bytes(&if_equal, 127, false), [&[0x0f, 0x84][..], &(-133i32).to_le_bytes()].concat());
 }
