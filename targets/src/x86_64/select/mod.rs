@@ -18,7 +18,7 @@ mod stack;
 pub mod vector;
 pub mod x87;
 
-use ir::{Diagnostic, InstId, Intrinsic, Op, Result, Type, UnOp};
+use ir::{InstId, Intrinsic, Op, Result, Type, UnOp};
 use isel::machine::Reg;
 
 pub use calls::call;
@@ -85,19 +85,16 @@ fn expression(sel: &mut Selector, inst: InstId) -> Reg {
 
 fn intrinsic(sel: &mut Selector, inst: InstId, intrinsic: Intrinsic) -> Result<()> {
     let func = sel.func;
-    let constant = |value| {
-        let message = || Diagnostic::new(func.loc(inst), format!("`llvm.{intrinsic}` needs a constant here"));
-        func.as_u64(value).ok_or_else(message)
-    };
+    let constant = |value| func.as_u64(value).expect("the verifier asks for a constant");
     let result = match (intrinsic, func.args(inst)) {
         (Intrinsic::StackSave, _) => stack::save(sel),
-        (Intrinsic::FrameAddress, &[depth]) => stack::frame_address(sel, constant(depth)?, func.loc(inst))?,
-        (Intrinsic::ReturnAddress, &[depth]) => stack::return_address(sel, constant(depth)?, func.loc(inst))?,
+        (Intrinsic::FrameAddress, &[depth]) => stack::frame_address(sel, constant(depth), func.loc(inst))?,
+        (Intrinsic::ReturnAddress, &[depth]) => stack::return_address(sel, constant(depth), func.loc(inst))?,
         (_, args) => {
             match intrinsic {
                 Intrinsic::Trap => _ = sel.effect(&forms::TRAP, ()),
                 Intrinsic::DebugTrap => _ = sel.effect(&forms::BREAKPOINT, ()),
-                Intrinsic::Prefetch => memory::prefetch(sel, args[0], constant(args[2])?),
+                Intrinsic::Prefetch => memory::prefetch(sel, args[0], constant(args[2])),
                 Intrinsic::StackRestore => stack::restore(sel, args[0]),
                 Intrinsic::VaStart => calls::start_va_list(sel, args[0]),
                 _ => unreachable!("`llvm.{intrinsic}` is not legal"),
