@@ -1,14 +1,18 @@
 //! Measures minicc beside LLVM. Tables go to standard output as Markdown, and progress to standard error.
 
+mod harness;
+mod kernels;
 mod programs;
 mod statistics;
 mod table;
 mod usage;
 
 use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
+use runtime_tests::{Profile, build_minicc};
 
 /// Measures minicc beside LLVM. Without a subcommand, runs `programs`.
 #[derive(Parser)]
@@ -24,12 +28,29 @@ struct Arguments {
 enum Benchmark {
     /// Compile time, memory, run time and code size of the real programs
     Programs(programs::Options),
+    /// Cycles of small kernels, compiled by minicc and by llc
+    Kernels(kernels::Options),
+}
+
+/// The compiler to be measured.
+#[derive(Args)]
+struct Subject {
+    /// Measure this binary instead of building the workspace's
+    #[arg(long, value_name = "FILE")]
+    minicc: Option<PathBuf>,
+}
+
+impl Subject {
+    fn binary(&self) -> Result<PathBuf> {
+        self.minicc.clone().map_or_else(|| build_minicc(Profile::Release), Ok)
+    }
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     match arguments.benchmark.unwrap_or(Benchmark::Programs(arguments.programs)) {
         Benchmark::Programs(options) => programs::run(&options),
+        Benchmark::Kernels(options) => kernels::run(&options),
     }
 }
 

@@ -1,4 +1,15 @@
-//! Summaries of samples. There are none of an empty sample.
+//! Taking samples, and summaries of them. There are none of an empty sample.
+
+use anyhow::Result;
+
+/// A sample of each contender, in their order. Each round starts with another, so that none is always first.
+pub fn in_turns<T>(contenders: &[T], round: usize, mut sample: impl FnMut(&T) -> Result<f64>) -> Result<Vec<f64>> {
+    let mut samples = vec![0.0; contenders.len()];
+    for index in (0..contenders.len()).map(|turn| (round + turn) % contenders.len()) {
+        samples[index] = sample(&contenders[index])?;
+    }
+    Ok(samples)
+}
 
 pub fn median(samples: impl IntoIterator<Item = f64>) -> Option<f64> {
     let mut samples: Vec<_> = samples.into_iter().collect();

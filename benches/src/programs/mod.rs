@@ -11,12 +11,13 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use runtime_tests::{FrontEnd, Profile, Program, build_minicc, workspace_root};
+use runtime_tests::{FrontEnd, Program, workspace_root};
 
 use self::build::{Build, Compiler};
-use crate::cpu_name;
+use crate::statistics::in_turns;
 use crate::table::Table;
 use crate::usage::measure;
+use crate::{Subject, cpu_name};
 
 #[derive(Args)]
 pub struct Options {
@@ -36,9 +37,8 @@ pub struct Options {
     #[arg(long, default_value_t = 31, value_name = "N")]
     runs: usize,
 
-    /// Measure this binary instead of building the workspace's
-    #[arg(long, value_name = "FILE")]
-    minicc: Option<PathBuf>,
+    #[command(flatten)]
+    subject: Subject,
 
     /// Where to draw the plot [default: docs/benchmark.svg, if everything is measured]
     #[arg(long, value_name = "FILE")]
@@ -54,7 +54,7 @@ struct Results {
 
 pub fn run(options: &Options) -> Result<()> {
     let programs = options.chosen_programs()?;
-    let minicc = options.minicc.clone().map_or_else(|| build_minicc(Profile::Release), Ok)?;
+    let minicc = options.subject.binary()?;
     let mut results = Results::new(&options.compilers);
     for program in &programs {
         eprintln!("measuring {}", program.name);
@@ -143,13 +143,11 @@ fn compile_in_turns(builds: &[Build]) -> Result<(Vec<f64>, Vec<f64>)> {
     Ok((times, peaks))
 }
 
-/// The milliseconds that each executable takes. Each round starts with another, so that none is always first.
+/// The milliseconds that each executable takes.
 fn run_in_turns(executables: &[PathBuf], round: usize, expected: &str) -> Result<Vec<f64>> {
-    let mut times = vec![0.0; executables.len()];
-    for index in (0..executables.len()).map(|turn| (round + turn) % executables.len()) {
-        let usage = measure(&mut Command::new(&executables[index]))?;
-        ensure!(usage.stdout == expected, "{} printed the wrong text:\n{}", executables[index].display(), usage.stdout);
-        times[index] = usage.cpu_time.as_secs_f64() * 1e3;
-    }
-    Ok(times)
+    in_turns(executables, round, |executable| {
+        let usage = measure(&mut Command::new(executable))?;
+        ensure!(usage.stdout == expected, "{} printed the wrong text:\n{}", executable.display(), usage.stdout);
+        Ok(usage.cpu_time.as_secs_f64() * 1e3)
+    })
 }
