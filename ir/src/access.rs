@@ -10,12 +10,14 @@ pub struct Access {
     pub align: Align,
     pub volatile: bool,
     pub atomic: Option<AtomicOrdering>,
+    /// Whom an atomic access synchronizes with.
+    pub scope: SyncScope,
     pub tbaa: Option<TbaaTag>,
 }
 
 impl Access {
     pub const fn aligned(align: Align) -> Self {
-        Self { align, volatile: false, atomic: None, tbaa: None }
+        Self { align, volatile: false, atomic: None, scope: SyncScope::System, tbaa: None }
     }
 
     /// Neither volatile nor atomic, so it may be moved, merged, split or dropped.
@@ -36,5 +38,13 @@ op_families! {
         #[strum(serialize = "seq_cst")] SeqCst,
     }
 
-    pub enum RmwOp { Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin, FAdd, FSub, FMax, FMin }
+    /// A `syncscope`, from the narrowest. A wider one is always correct.
+    pub enum SyncScope { SingleThread, Block, Cluster, Device, System }
+
+    pub enum RmwOp {
+        Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin,
+        #[strum(serialize = "uinc_wrap")] UIncWrap,
+        #[strum(serialize = "udec_wrap")] UDecWrap,
+        FAdd, FSub, FMax, FMin,
+    }
 }

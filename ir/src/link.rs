@@ -92,6 +92,7 @@ impl Linker {
         }
         output.triple = output.triple.take().or_else(|| module.triple.clone());
         output.source_filename = output.source_filename.take().or_else(|| module.source_filename.clone());
+        output.reflect_flags = module.reflect_flags.clone().into_iter().chain(output.reflect_flags.clone()).collect();
         if output.data_layout.spelling.is_none() {
             output.data_layout = module.data_layout.clone();
         }

@@ -1,12 +1,13 @@
 //! A module: its global symbols, their data, and the bodies of its functions.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::{AddrSpace, Align, DataLayout, FnAttrs, Function, Loc, Signature, Symbol, TargetAttrs, entity};
+use crate::{AddrSpace, Align, DataLayout, FnAttrs, Function, Kernel, Loc, Signature, Symbol, TargetAttrs, entity};
 
 entity!(GlobalId, "global");
 entity!(TbaaTag, "tag");
@@ -26,6 +27,8 @@ pub struct Module {
     /// `llvm.used` and `llvm.compiler.used`: globals that stay though nothing refers to them.
     pub used: Vec<GlobalId>,
     pub tbaa: Tbaa,
+    /// The module flags `nvvm-reflect-NAME`, by name.
+    pub reflect_flags: BTreeMap<String, u32>,
 }
 
 impl Module {
@@ -113,18 +116,21 @@ pub struct Declaration {
     pub target: TargetAttrs,
     pub personality: Option<GlobalId>,
     pub has_body: bool,
+    pub kernel: Option<Kernel>,
 }
 
 impl Declaration {
     /// Without attributes or a body.
     pub fn new(signature: Arc<Signature>) -> Self {
-        Self { signature, attrs: FnAttrs::empty(), target: TargetAttrs::default(), personality: None, has_body: false }
+        let (attrs, target) = Default::default();
+        Self { signature, attrs, target, personality: None, has_body: false, kernel: None }
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub size: u64,
+    /// Holds its initializer for ever. What is `externally_initialized` does not, since the host may write it.
     pub constant: bool,
     pub thread_local: Option<TlsModel>,
     pub space: AddrSpace,
@@ -137,10 +143,11 @@ pub struct Variable {
 pub enum Chunk {
     Bytes(Vec<u8>),
     Zeros(u64),
-    /// Eight bytes: `target + addend`.
+    /// Eight bytes: `target + addend`, as a pointer into `space`, which need not be the target's own.
     Address {
         target: GlobalId,
         addend: i64,
+        space: AddrSpace,
     },
     /// `target - base + addend` in `size` bytes, as in a relative lookup table or a difference of labels.
     Difference {

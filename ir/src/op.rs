@@ -4,7 +4,7 @@
 
 use strum::{EnumIter, EnumString, IntoStaticStr};
 
-use crate::{Access, Align, AsmId, AtomicOrdering, CallId, FloatPredicate, IntPredicate, RmwOp};
+use crate::{Access, Align, AsmId, AtomicOrdering, CallId, FloatPredicate, IntPredicate, RmwOp, SyncScope};
 
 /// Each variant's comment gives `operands -> results`, and `[blocks]` where it names any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,7 +65,7 @@ pub enum Op {
     /// `ptr, expected: T, new: T -> T, i1`. Always strong, and as ordered on failure as the access allows.
     CmpXchg(Access),
     /// `->`
-    Fence { ordering: AtomicOrdering, single_thread: bool },
+    Fence { ordering: AtomicOrdering, scope: SyncScope },
     /// `to: ptr, from: ptr, length: i64 ->`. The access's alignment holds for both pointers.
     MemCopy(Access),
     /// As `MemCopy`; the ranges may overlap.
@@ -168,7 +168,7 @@ op_families! {
 bitflags::bitflags! {
     /// Promises about one instruction. A broken one makes the result poison, so dropping them is always sound.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Flags: u16 {
+    pub struct Flags: u32 {
         const NUW = 1 << 0;
         /// On `PtrAdd`, LLVM's `nusw`.
         const NSW = 1 << 1;
@@ -188,6 +188,8 @@ bitflags::bitflags! {
         const CONTRACT = 1 << 13;
         const AFN = 1 << 14;
         const REASSOC = 1 << 15;
+        /// On a load: nothing writes the memory while the program, or the kernel, runs.
+        const INVARIANT = 1 << 16;
     }
 }
 

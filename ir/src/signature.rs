@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{ApInt, Layout, Shape, Type};
+use crate::{Align, ApInt, Layout, Shape, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
@@ -41,12 +41,14 @@ pub struct Param {
     pub attrs: ParamAttrs,
     /// The parameter points to an object of this layout, and the callee gets a copy.
     pub byval: Option<Layout>,
+    /// What a pointer that is not `byval` is aligned to.
+    pub align: Align,
     pub range: Option<Box<ValueRange>>,
 }
 
 impl Param {
     pub fn new(shape: impl Into<Shape>) -> Self {
-        Self { shape: shape.into(), attrs: ParamAttrs::empty(), byval: None, range: None }
+        Self { shape: shape.into(), attrs: ParamAttrs::empty(), byval: None, align: Align::ONE, range: None }
     }
 
     pub fn types(&self) -> impl Iterator<Item = Type> + use<> {
@@ -71,6 +73,8 @@ bitflags::bitflags! {
         const NOUNDEF = 1 << 3;
         const NOALIAS = 1 << 4;
         const NONNULL = 1 << 5;
+        /// `readonly` or `readnone`: the function writes nothing through this pointer.
+        const READONLY = 1 << 6;
     }
 
     /// Attributes of a function or a call. Named as in LLVM, in upper case.

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::mem::take;
 
 use cranelift_entity::SecondaryMap;
-use ir::{Diagnostic, Function, GlobalId, GlobalKind, Module, Result, TargetAttrs};
+use ir::{Diagnostic, Function, Global, GlobalId, GlobalKind, Module, Result, TargetAttrs};
 use isel::code::MachineCode;
 use isel::cost::CostTable;
 use isel::{Context, machine, pipeline};
@@ -106,6 +106,7 @@ impl Compiler {
         let compile = |mut func: Function, features: Result<Features>| {
             let target = X86_64::new(features?, self.relocation);
             let cx = Context { module, target: &target, costs, options: &self.options };
+            refuse_gpu_code(module, &func)?;
             pipeline::canonicalize(&mut func, module, &self.options);
             pipeline::run(&mut func, &cx)?;
             finish(&target, func, &cx)
@@ -129,6 +130,22 @@ impl Compiler {
         };
         functions.iter().map(features_of).collect()
     }
+}
+
+fn refuse_gpu_code(module: &Module, func: &Function) -> Result<()> {
+    let refuse = |loc, what, global: &Global| {
+        Err(Diagnostic::unsupported(loc, format_args!("on a CPU, the {what} '@{}'", global.name.escape_ascii())))
+    };
+    let own = &module.globals[func.id];
+    if own.kernel().is_some() {
+        return refuse(own.loc, "kernel", own);
+    }
+    for (id, user) in func.referenced_globals() {
+        if module.globals[id].target_intrinsic().is_some() {
+            return refuse(func.loc(user), "intrinsic", &module.globals[id]);
+        }
+    }
+    Ok(())
 }
 
 /// Those that go into the output. The others were there only to be inlined.

@@ -14,7 +14,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use edit::{InstSpec, Position};
 
-use crate::{ApInt, CallSite, Constant, Flags, GlobalId, InlineAsm, Loc, Op, Signature, Type, ValueRange, entity};
+use crate::{
+    ApInt, CallSite, Constant, Flags, FnAttrs, GlobalId, InlineAsm, Loc, Op, Signature, Symbol, Type, ValueRange,
+    entity,
+};
 
 entity!(BlockId, "bb");
 entity!(InstId, "inst");
@@ -277,7 +280,16 @@ impl Function {
 
     /// Whether nothing needs the instruction.
     pub fn is_dead(&self, inst: InstId) -> bool {
-        self.results(inst).all(|result| self.use_count(result) == 0) && !self.op(inst).has_side_effects()
+        self.results(inst).all(|result| self.use_count(result) == 0) && !self.must_run(inst)
+    }
+
+    /// [`Op::has_side_effects`], but for the calls that surely return and write nothing.
+    pub fn must_run(&self, inst: InstId) -> bool {
+        let harmless = FnAttrs::READONLY | FnAttrs::NOUNWIND | FnAttrs::WILLRETURN;
+        match self.op(inst) {
+            Op::Call(call) => !self.calls[call].attrs.contains(harmless),
+            op => op.has_side_effects(),
+        }
     }
 }
 
@@ -343,6 +355,21 @@ impl Function {
 
     pub fn as_u64(&self, value: Value) -> Option<u64> {
         self.as_int(value)?.to_u64()
+    }
+
+    /// The globals whose addresses are operands, each with a user. One may come more than once.
+    pub fn referenced_globals(&self) -> impl Iterator<Item = (GlobalId, InstId)> {
+        let in_use = self
+            .constants
+            .iter()
+            .filter_map(|((_, constant), value)| Some((constant, value, self.users(*value).next()?)));
+        in_use.flat_map(move |(constant, value, user)| {
+            let lanes = if let Constant::Vector(lanes) = constant { lanes } else { std::slice::from_ref(value) };
+            lanes.iter().filter_map(move |&lane| match self.as_constant(lane)? {
+                Constant::Address(Symbol::Global(id), _) => Some((*id, user)),
+                _ => None,
+            })
+        })
     }
 
     pub fn use_count(&self, value: Value) -> u32 {

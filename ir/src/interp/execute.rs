@@ -156,6 +156,7 @@ impl Interpreter<'_> {
             RmwOp::Min => with_old(BinOp::SMin),
             RmwOp::UMax => with_old(BinOp::UMax),
             RmwOp::UMin => with_old(BinOp::UMin),
+            RmwOp::UIncWrap | RmwOp::UDecWrap => self.wrapping_step(op, &old, operand, ty),
             RmwOp::FAdd => with_old(BinOp::FAdd),
             RmwOp::FSub => with_old(BinOp::FSub),
             RmwOp::FMax => with_old(BinOp::MaxNum),
@@ -163,6 +164,20 @@ impl Interpreter<'_> {
         }?;
         self.memory.store(ty, &new, address, access.align)?;
         Ok(old)
+    }
+
+    /// Counts up or down by one, within zero and `limit`.
+    fn wrapping_step(&self, op: RmwOp, old: &Datum, limit: &Datum, ty: Type) -> Step<Datum> {
+        let binary = |op, a: &Datum, b: &Datum| -> Step<Datum> {
+            Ok(lanewise(Op::Binary(op), Flags::empty(), &[a, b], ty, ty)?.remove(0))
+        };
+        let one = ApInt::one(ty.bits()).into();
+        if op == RmwOp::UDecWrap {
+            // Zero wraps to the largest number, and so becomes the limit, as all above the limit do.
+            return binary(BinOp::UMin, &binary(BinOp::Sub, old, &one)?, limit);
+        }
+        let is_below = binary(BinOp::UMin, &binary(BinOp::USubSat, limit, old)?, &one)?;
+        binary(BinOp::Mul, &binary(BinOp::Add, old, &one)?, &is_below)
     }
 
     fn compare_exchange(&mut self, access: Access, args: &[Value], ty: Type) -> Step<Data> {

@@ -93,7 +93,7 @@ impl Interpreter<'_> {
             match *chunk {
                 Chunk::Bytes(ref bytes) => self.memory.write(at, bytes)?,
                 Chunk::Zeros(size) => self.memory.fill(at, Some(0), size)?,
-                Chunk::Address { target, addend } => {
+                Chunk::Address { target, addend, .. } => {
                     self.memory.store_word(at, self.addresses[target].wrapping_add_signed(addend))?;
                 }
                 Chunk::Difference { target, base, addend, size } => {

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashSet;
 
-use crate::{Chunk, Diagnostic, Global, GlobalId, GlobalKind, Linkage, Module, Result, Visibility};
+use crate::{Chunk, Diagnostic, Global, GlobalId, GlobalKind, Linkage, Module, Result, Shape, Signature, Visibility};
 
 pub fn check(module: &Module) -> Result<()> {
     let mut bodies = EntitySet::new();
@@ -67,6 +67,14 @@ fn content_flaw(module: &Module, global: &Global) -> Option<&'static str> {
         }
         GlobalKind::Alias { target, .. } => {
             (!module.globals[*target].is_defined()).then_some("is an alias of something that is not defined")
+        }
+        GlobalKind::Function(function) if function.has_body && global.target_intrinsic().is_some() => {
+            Some("is an intrinsic, so it cannot be defined")
+        }
+        GlobalKind::Function(function) if function.kernel.is_some() => {
+            let Signature { result, fixed_params, .. } = &*function.signature;
+            (result.shape != Shape::Void || fixed_params.is_some())
+                .then_some("is a kernel, so it has no result and no '...'")
         }
         GlobalKind::Function(_) | GlobalKind::Label { .. } => None,
     }

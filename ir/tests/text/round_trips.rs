@@ -5,7 +5,8 @@ use minicc_ir::{Builder, CallSite, RuntimeFn, Shape, Signature, Symbol, text};
 use crate::{assert_has_lines, load, print_stably, try_load};
 
 const OPERATIONS: &str = include_str!("modules/operations.ll");
-const ANNOTATED: [&str; 3] = [
+const ANNOTATED: [&str; 4] = [
+    include_str!("modules/kernels.ll"),
     include_str!("modules/globals.ll"),
     include_str!("modules/typed_pointers.ll"),
     include_str!("modules/exceptions.ll"),

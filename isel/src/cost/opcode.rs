@@ -4,7 +4,7 @@ use std::fmt;
 
 use ir::{
     Access, Align, AtomicOrdering, BinOp, CallId, CastOp, FloatPredicate, IntPredicate, MathFn, Op, OverflowOp, RmwOp,
-    Signedness, TernOp, UnOp,
+    Signedness, SyncScope, TernOp, UnOp,
 };
 use strum::IntoEnumIterator;
 
@@ -36,7 +36,7 @@ impl Opcode {
             Op::Store(ACCESS),
             Op::AtomicRmw(RmwOp::Add, ACCESS),
             Op::CmpXchg(ACCESS),
-            Op::Fence { ordering: AtomicOrdering::SeqCst, single_thread: false },
+            Op::Fence { ordering: AtomicOrdering::SeqCst, scope: SyncScope::System },
             Op::Branch,
             Op::Call(CallId::from_u32(0)),
         ];
@@ -61,7 +61,7 @@ impl From<Op> for Opcode {
             Op::Store(_) => Op::Store(ACCESS),
             Op::AtomicRmw(..) => Op::AtomicRmw(RmwOp::Add, ACCESS),
             Op::CmpXchg(_) => Op::CmpXchg(ACCESS),
-            Op::Fence { .. } => Op::Fence { ordering: AtomicOrdering::SeqCst, single_thread: false },
+            Op::Fence { .. } => Op::Fence { ordering: AtomicOrdering::SeqCst, scope: SyncScope::System },
             Op::Call(_) | Op::Invoke(_) => Op::Call(CallId::from_u32(0)),
             op => op,
         })

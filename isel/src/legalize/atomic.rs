@@ -1,6 +1,6 @@
 //! `atomicrmw` as a loop around `cmpxchg`.
 
-use ir::{Access, AtomicOrdering, BinOp, Op, RmwOp, Type, Value};
+use ir::{Access, AtomicOrdering, BinOp, IntPredicate, Op, RmwOp, Type, Value};
 
 use super::sweep::{Legalizer, Node};
 
@@ -33,6 +33,15 @@ impl Legalizer<'_> {
     fn updated(&mut self, op: RmwOp, old: Value, operand: Value) -> Value {
         let arithmetic = match op {
             RmwOp::Xchg => return operand,
+            RmwOp::UIncWrap => {
+                let (next, zero) = (self.binary_imm(BinOp::Add, old, 1), self.binary_imm(BinOp::And, old, 0));
+                let is_below = self.icmp(IntPredicate::Ult, old, operand);
+                return self.select(is_below, next, zero);
+            }
+            RmwOp::UDecWrap => {
+                let previous = self.binary_imm(BinOp::Sub, old, 1);
+                return self.binary(BinOp::UMin, previous, operand);
+            }
             RmwOp::Add => BinOp::Add,
             RmwOp::Sub => BinOp::Sub,
             RmwOp::And | RmwOp::Nand => BinOp::And,

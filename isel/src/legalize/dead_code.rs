@@ -10,7 +10,7 @@ impl Legalizer<'_> {
         let insts: Vec<InstId> = self.all_insts().collect();
         let mut live = EntitySet::with_capacity(self.inst_bound());
         let mut pending = Vec::new();
-        for &root in insts.iter().filter(|&&inst| self.op(inst).has_side_effects()) {
+        for &root in insts.iter().filter(|&&inst| self.must_run(inst)) {
             live.insert(root);
             pending.push(root);
             while let Some(inst) = pending.pop() {

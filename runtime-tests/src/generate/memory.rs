@@ -301,7 +301,7 @@ impl Body<'_, '_> {
             _ => {
                 let fence = Op::Fence {
                     ordering: self.pick(&[Acquire, Release, AcqRel, SeqCst]),
-                    single_thread: self.chance(20),
+                    scope: if self.chance(20) { ir::SyncScope::SingleThread } else { ir::SyncScope::System },
                 };
                 self.build.inst(fence, &[], &[], &[]);
             }

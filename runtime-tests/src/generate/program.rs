@@ -110,13 +110,7 @@ fn variable(name: &str, bytes: Vec<u8>, align: Align) -> Global {
 /// Returns an empty body, for [`define`].
 fn declare(module: &mut Module, name: &str, signature: Signature) -> Function {
     let signature = Arc::new(signature);
-    let declaration = Declaration {
-        signature: signature.clone(),
-        attrs: Default::default(),
-        target: Default::default(),
-        personality: None,
-        has_body: false,
-    };
+    let declaration = Declaration::new(signature.clone());
     Function::new(module.globals.push(Global::new(name, GlobalKind::Function(declaration))), signature)
 }
 

@@ -111,7 +111,7 @@ impl<'a> Writer<'a> {
             Chunk::Bytes(ref bytes) => bytes.chunks(BYTES_PER_LINE).for_each(|line| self.string(".ascii", line)),
             Chunk::Zeros(0) => {}
             Chunk::Zeros(size) => emit!(self, "\t.zero\t{size}"),
-            Chunk::Address { target, addend } => emit!(self, "\t.quad\t{}{}", self.name(target), Addend(addend)),
+            Chunk::Address { target, addend, .. } => emit!(self, "\t.quad\t{}{}", self.name(target), Addend(addend)),
             Chunk::Difference { target, base, addend, size } => {
                 let directive = [".byte", ".short", ".long", ".quad"][size.ilog2() as usize];
                 emit!(self, "\t{directive}\t{}-{}{}", self.name(target), self.name(base), Addend(addend));

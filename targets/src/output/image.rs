@@ -199,7 +199,7 @@ impl<'m> Image<'m> {
             match *chunk {
                 Chunk::Bytes(ref bytes) => contents.write(offset, bytes),
                 Chunk::Zeros(_) => {}
-                Chunk::Address { target, addend } => contents.fixups.push(fixup(Encoding::Address, target, addend)),
+                Chunk::Address { target, addend, .. } => contents.fixups.push(fixup(Encoding::Address, target, addend)),
                 Chunk::Difference { target, base, addend, size } if plan.move_together(target, base) => {
                     let value = offset_of(target)?.wrapping_sub(offset_of(base)?).wrapping_add(addend);
                     contents.write(offset, &value.to_le_bytes()[..size.into()]);

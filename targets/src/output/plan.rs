@@ -55,7 +55,9 @@ impl<'m> Item<'m> {
         match self.contents {
             Contents::Function => None,
             Contents::Variable(chunks) => Some(chunks.into()),
-            Contents::Entry => Some(vec![Chunk::Address { target: self.global, addend: 0 }].into()),
+            Contents::Entry => {
+                Some(vec![Chunk::Address { target: self.global, addend: 0, space: Default::default() }].into())
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Parser;
 use super::lexer::{Kind, Lexer, Token};
-use crate::{Align, Convention, FnAttrs, Layout, Param, ParamAttrs, Result, Shape, TargetAttrs, ValueRange};
+use crate::{Align, Convention, FnAttrs, Kernel, Layout, Param, ParamAttrs, Result, Shape, TargetAttrs, ValueRange};
 
 #[derive(Default)]
 pub struct ParamAttributes {
@@ -20,7 +20,8 @@ impl ParamAttributes {
     #[inline]
     pub fn apply_to(self, shape: Shape) -> Param {
         let byval = self.byval.map(|layout| Layout { align: self.align.unwrap_or(layout.align), ..layout });
-        Param { shape, attrs: self.attrs, byval, range: self.range }
+        let align = self.align.filter(|_| byval.is_none()).unwrap_or(Align::ONE);
+        Param { shape, attrs: self.attrs, byval, align, range: self.range }
     }
 }
 
@@ -29,6 +30,8 @@ pub struct FnAttributes<'a> {
     pub attrs: FnAttrs,
     pub target: TargetAttrs,
     pub align: Option<Align>,
+    /// The bounds that count if the function is a kernel.
+    pub bounds: Option<Box<Kernel>>,
     /// An attribute that minicc cannot honour in a function's body. Callers need not know of it.
     pub refused: Option<Token<'a>>,
 }
@@ -90,11 +93,24 @@ impl<'a> FnAttributes<'a> {
             (b"target-cpu", cpu) => self.target.cpu = Some(Arc::from(cpu)),
             (b"target-features", features) => self.target.features = Some(Arc::from(features)),
             (b"frame-pointer", "all" | "non-leaf" | "non-leaf-no-reserve") => self.attrs |= FnAttrs::FRAME_POINTER,
+            ([b'n', b'v', b'v', b'm', b'.', name @ ..], numbers) => {
+                if self.set_bound(&String::from_utf8_lossy(name), numbers).is_none() {
+                    self.refused = Some(token);
+                }
+            }
             (_, "false" | "0" | "none" | "skip") => {}
             (key, _) if is_listed(key, REFUSED_STRINGS) => self.refused = Some(token),
             _ => {}
         }
         Ok(())
+    }
+
+    fn set_bound(&mut self, name: &str, numbers: &str) -> Option<()> {
+        let bounds = self.bounds.get_or_insert_default();
+        numbers
+            .split(',')
+            .enumerate()
+            .try_for_each(|(axis, number)| bounds.set_bound(name, axis, number.trim().parse().ok()?))
     }
 }
 
@@ -145,13 +161,12 @@ fn memory_effects(lexer: &mut Lexer) -> Result<FnAttrs> {
 impl<'a> Parser<'_, 'a> {
     pub fn convention(&mut self) -> Result<Convention> {
         let convention = match self.word() {
-            b"ccc" => Convention::C,
+            b"ccc" | b"ptx_device" => Convention::C,
             b"fastcc" => Convention::Fast,
             b"coldcc" => Convention::Cold,
             [b'c', b'c', ..]
             | [.., b'c', b'c']
             | b"ptx_kernel"
-            | b"ptx_device"
             | b"aarch64_vector_pcs"
             | b"spir_func"
             | b"spir_kernel"
@@ -172,6 +187,7 @@ impl<'a> Parser<'_, 'a> {
                 all.attrs |= group.attrs;
                 all.target.cpu = all.target.cpu.or_else(|| group.target.cpu.clone());
                 all.target.features = all.target.features.or_else(|| group.target.features.clone());
+                all.bounds = all.bounds.or_else(|| group.bounds.clone());
                 all.align = all.align.or(group.align);
                 all.refused = all.refused.or(group.refused);
             } else if !all.eat_attribute(self)? {
@@ -203,14 +219,13 @@ impl<'a> Parser<'_, 'a> {
                 b"zeroext" => all.attrs |= ParamAttrs::ZEROEXT,
                 b"signext" => all.attrs |= ParamAttrs::SIGNEXT,
                 b"sret" => all.attrs |= ParamAttrs::SRET,
+                b"readonly" | b"readnone" => all.attrs |= ParamAttrs::READONLY,
                 b"align" | b"byval" | b"range" => {
                     self.valued_attribute(&mut all)?;
                     continue;
                 }
                 b"nocapture"
                 | b"captures"
-                | b"readonly"
-                | b"readnone"
                 | b"writeonly"
                 | b"returned"
                 | b"nofree"

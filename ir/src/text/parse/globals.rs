@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::constants::{Expr, Form, Piece};
+use super::constants::{Expr, Piece};
 use super::initializer::Sum;
 use super::lexer::{Kind, Name, Token};
 use super::outline::{Item, ItemKind};
 use super::symbols::{Meaning, symbol_name};
 use super::{Parser, Scope, map_in_parallel};
 use crate::{
-    Align, CastOp, Declaration, Diagnostic, Global, GlobalId, GlobalKind, Linkage, Loc, Module, Op, Result, Signature,
-    Structor, TlsModel, Variable, Visibility,
+    Align, Declaration, Diagnostic, Global, GlobalId, GlobalKind, Linkage, Loc, Module, Result, Signature, Structor,
+    TlsModel, Variable, Visibility,
 };
 
 /// What the reader of a body needs from its header.
@@ -71,10 +71,7 @@ struct Binding {
 }
 
 /// The global that a constant points into, with the offset.
-fn address(expr: &Expr, loc: Loc) -> Result<(GlobalId, i64)> {
-    if let Form::Op(Op::Cast(CastOp::AddrSpaceCast), operands) = &expr.form {
-        return address(&operands[0], loc);
-    }
+pub fn address(expr: &Expr, loc: Loc) -> Result<(GlobalId, i64)> {
     let address = Sum::of(expr).filter(|sum| sum.base.is_none()).and_then(|sum| sum.target.zip(sum.addend.to_i64()));
     address.ok_or_else(|| Diagnostic::new(loc, "expected the address of a global"))
 }
@@ -127,12 +124,12 @@ impl<'a> Parser<'_, 'a> {
         let thread_local = self.thread_local()?;
         let unnamed_addr = self.unnamed_addr();
         let space = self.address_space()?;
-        self.eat("externally_initialized");
+        let host_writes = self.eat("externally_initialized");
 
         let (kind, align) = match self.word() {
             b"alias" => (self.alias()?, Align::ONE),
             b"global" | b"constant" => {
-                let constant = self.take().text == b"constant";
+                let constant = self.take().text == b"constant" && !host_writes;
                 let shape = self.element()?;
                 let layout = shape.as_ref().map(|shape| shape.layout(&self.scope.data_layout));
                 let initializer = match binding.linkage {
@@ -204,6 +201,7 @@ impl<'a> Parser<'_, 'a> {
         let has_body = item.kind == ItemKind::Definition;
         self.skip_attachments()?;
         let binding = self.binding()?;
+        let is_kernel = self.eat("ptx_kernel");
         let (signature, param_names) = self.signature()?;
         let signature = Arc::new(signature);
         let unnamed_addr = self.unnamed_addr();
@@ -214,10 +212,16 @@ impl<'a> Parser<'_, 'a> {
         }
 
         let (attrs, target) = (attributes.attrs, attributes.target);
-        let declaration = Declaration { signature: signature.clone(), attrs, target, personality: None, has_body };
+        let kernel = is_kernel.then(|| *attributes.bounds.unwrap_or_default());
+        let declaration = Declaration { attrs, target, has_body, kernel, ..Declaration::new(signature.clone()) };
         let global = self.global(item.name, binding, GlobalKind::Function(declaration));
         let mut global = Global { unnamed_addr, align: attributes.align.unwrap_or(Align::ONE), ..global };
         while self.eat_property(&mut global)? {}
+        if let Some(name) = global.target_intrinsic().map(str::to_owned)
+            && let GlobalKind::Function(declaration) = &mut global.kind
+        {
+            declaration.complete_intrinsic(&name);
+        }
         if let GlobalKind::Function(declaration) = &mut global.kind
             && self.eat("personality")
         {

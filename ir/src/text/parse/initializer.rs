@@ -3,7 +3,8 @@
 use super::Parser;
 use super::constants::{Expr, Form, Piece};
 use crate::{
-    ApInt, BinOp, CastOp, Chunk, Constant, Diagnostic, GlobalId, Loc, Op, POINTER_BITS, Result, Shape, Symbol,
+    AddrSpace, ApInt, BinOp, CastOp, Chunk, Constant, Diagnostic, GlobalId, Loc, Op, POINTER_BITS, Result, Scalar,
+    Shape, Symbol,
 };
 
 /// A run of zeros up to this long, between other bytes, is not worth a chunk of its own.
@@ -58,13 +59,13 @@ impl Data {
         Ok(())
     }
 
-    fn add_sum(&mut self, offset: u64, Sum { target, base, addend }: Sum) -> Option<()> {
+    fn add_sum(&mut self, offset: u64, Sum { target, base, addend, space }: Sum) -> Option<()> {
         let chunk = match (target, base, addend.width()) {
             (None, None, _) => {
                 self.add_bytes(offset, &addend.to_le_bytes());
                 return Some(());
             }
-            (Some(target), None, POINTER_BITS) => Chunk::Address { target, addend: addend.to_i64()? },
+            (Some(target), None, POINTER_BITS) => Chunk::Address { target, addend: addend.to_i64()?, space },
             (Some(target), Some(base), bits @ (8 | 16 | 32 | 64)) => {
                 Chunk::Difference { target, base, addend: addend.to_i64()?, size: (bits / 8) as u8 }
             }
@@ -106,6 +107,8 @@ pub struct Sum {
     pub target: Option<GlobalId>,
     pub base: Option<GlobalId>,
     pub addend: ApInt,
+    /// That of the last pointer that the sum was.
+    space: AddrSpace,
 }
 
 impl Sum {
@@ -117,7 +120,7 @@ impl Sum {
             Form::Simple(Constant::Float(float)) => ApInt::new(bits, *float).into(),
             Form::Simple(Constant::Undef | Constant::Poison) => ApInt::zero(bits).into(),
             Form::Simple(Constant::Address(Symbol::Global(id), offset)) => {
-                Self { target: Some(*id), base: None, addend: ApInt::signed(bits, *offset) }
+                Self { target: Some(*id), ..ApInt::signed(bits, *offset).into() }
             }
             Form::Gep(gep) if gep.indices.is_empty() => {
                 Self::of(&gep.base)?.plus(ApInt::signed(bits, gep.offset).into())?
@@ -128,7 +131,10 @@ impl Sum {
             }
             _ => return None,
         };
-        Some(sum)
+        Some(match expr.ty.scalar() {
+            Scalar::Ptr(space) => Self { space, ..sum },
+            _ => sum,
+        })
     }
 
     fn into_int(self) -> Option<ApInt> {
@@ -141,6 +147,7 @@ impl Sum {
                 Some(Self { addend: self.addend.trunc(bits), ..self })
             }
             CastOp::ZExt | CastOp::PtrToInt | CastOp::IntToPtr => Some(self.into_int()?.zext(bits).into()),
+            CastOp::AddrSpaceCast => self.target.is_some().then_some(self),
             CastOp::SExt => Some(self.into_int()?.sext(bits).into()),
             _ => None,
         }
@@ -149,7 +156,7 @@ impl Sum {
     fn binary(self, op: BinOp, other: Self) -> Option<Self> {
         match op {
             BinOp::Add => self.plus(other),
-            BinOp::Sub => self.plus(Self { target: other.base, base: other.target, addend: -&other.addend }),
+            BinOp::Sub => self.plus(Self { target: other.base, base: other.target, addend: -&other.addend, ..other }),
             BinOp::Mul => Some((&self.into_int()? * &other.into_int()?).into()),
             BinOp::Xor => Some((&self.into_int()? ^ &other.into_int()?).into()),
             _ => None,
@@ -159,13 +166,13 @@ impl Sum {
     fn plus(self, other: Self) -> Option<Self> {
         let either = |a: Option<GlobalId>, b| if a.and(b).is_some() { None } else { Some(a.or(b)) };
         let (target, base) = (either(self.target, other.target)?, either(self.base, other.base)?);
-        let addend = &self.addend + &other.addend;
-        Some(if target == base { addend.into() } else { Self { target, base, addend } })
+        let (addend, space) = (&self.addend + &other.addend, self.space.max(other.space));
+        Some(if target == base { addend.into() } else { Self { target, base, addend, space } })
     }
 }
 
 impl From<ApInt> for Sum {
     fn from(addend: ApInt) -> Self {
-        Self { target: None, base: None, addend }
+        Self { target: None, base: None, addend, space: AddrSpace::default() }
     }
 }

@@ -11,6 +11,7 @@ use crate::{ApInt, Loc, Result, Tbaa, TbaaInterner, TbaaTag, TbaaTagNode, TbaaTy
 pub struct Attachments {
     pub tbaa: Option<TbaaTag>,
     pub noundef: bool,
+    pub invariant: bool,
     pub unpredictable: bool,
     /// Where the nodes are written.
     pub range: Option<Loc>,
@@ -27,6 +28,7 @@ impl<'a> Parser<'_, 'a> {
             match kind.text {
                 b"!tbaa" => attachments.tbaa = self.scope.tbaa_tags.get(&node.name()).copied(),
                 b"!noundef" => attachments.noundef = true,
+                b"!invariant.load" => attachments.invariant = true,
                 b"!unpredictable" => attachments.unpredictable = true,
                 b"!range" => attachments.range = Some(self.scope.definition(node)?),
                 b"!prof" => attachments.weights = Some(self.scope.definition(node)?),
@@ -46,7 +48,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// Skips a reference to a node, or a node written in place, and gives its first token.
-    fn skip_node(&mut self) -> Result<Token<'a>> {
+    pub fn skip_node(&mut self) -> Result<Token<'a>> {
         let node = self.expect_kind(Kind::Metadata, "a metadata node")?;
         if !node.text.get(1).is_some_and(u8::is_ascii_digit) {
             self.skip_group()?;
@@ -55,14 +57,14 @@ impl<'a> Parser<'_, 'a> {
     }
 }
 
-enum Element<'a> {
+pub enum Element<'a> {
     Node(Token<'a>),
     String(Box<[u8]>),
     Int(ApInt),
 }
 
 impl<'a> Scope<'a> {
-    fn definition(&self, node: Token<'a>) -> Result<Loc> {
+    pub fn definition(&self, node: Token<'a>) -> Result<Loc> {
         match node.name() {
             name @ Name::Number(_) => {
                 self.metadata.get(&name).copied().ok_or_else(|| node.error(format!("use of undefined metadata {node}")))
@@ -72,7 +74,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The elements of a `!{..}` that holds only references, strings and integers.
-    fn tuple(&self, loc: Loc) -> Option<Vec<Element<'a>>> {
+    pub fn tuple(&self, loc: Loc) -> Option<Vec<Element<'a>>> {
         let mut parser = self.parser_at(loc);
         (parser.eat("!") && parser.eat("{")).then_some(())?;
         let mut elements = Vec::new();

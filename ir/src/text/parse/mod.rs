@@ -8,6 +8,7 @@
 //! such operands is the [verifier](crate::verify)'s question.
 
 mod address;
+mod annotations;
 mod attributes;
 mod body;
 mod constants;
@@ -46,6 +47,7 @@ pub fn parse(sources: &Sources, file: FileId) -> Result<Module> {
     scope.symbols = Symbols::collect(&scope, &outline.globals)?;
 
     let bodies = globals::read(&scope, &outline.globals, &mut module)?;
+    annotations::read(&scope, &mut module)?;
     module.functions = map_in_parallel(&bodies, |header| body::read(&scope, &module.globals, header))?;
     Ok(module)
 }

@@ -6,8 +6,8 @@ use super::body::BodyPrinter;
 use super::names::{identifier, quoted};
 use super::{Printer, list, put, signatures, when};
 use crate::{
-    AddrSpace, Align, Chunk, Declaration, Function, Global, GlobalId, GlobalKind, Linkage, Symbol, TlsModel, Type,
-    Variable, Visibility,
+    AddrSpace, Align, Chunk, Declaration, Function, Global, GlobalId, GlobalKind, Kernel, Linkage, Symbol, TlsModel,
+    Type, Variable, Visibility,
 };
 
 impl Printer<'_> {
@@ -46,11 +46,16 @@ impl Printer<'_> {
                 "",
             );
         }
-        let generic = |&id: &GlobalId| match self.pointer_type(id) {
-            Type::PTR => self.address(Symbol::Global(id), 0, Type::PTR),
-            _ => format!("addrspacecast ({} to ptr)", self.pointer(id, 0)),
-        };
+        let generic = |&id: &GlobalId| self.address_as(Type::PTR, id, 0);
         self.special_list("used", "ptr", module.used.iter().map(generic).collect(), ", section \"llvm.metadata\"");
+        let flag = |(name, value)| {
+            let name = quoted(format!("nvvm-reflect-{name}").as_bytes());
+            self.metadata.node(format!("i32 4, !{name}, i32 {value}"))
+        };
+        let flags: Vec<_> = module.reflect_flags.iter().map(flag).collect();
+        if !flags.is_empty() {
+            put!(self.out, "!llvm.module.flags = !{{{}}}\n", list(flags));
+        }
         self.metadata.write(&mut self.out);
     }
 
@@ -106,9 +111,14 @@ impl Printer<'_> {
         let signature = body.map_or(&declaration.signature, |func| &func.signature);
         let (convention, result) =
             (signatures::convention(signature.convention), signatures::result(&signature.result));
+        let convention = if declaration.kernel.is_some() { "ptx_kernel " } else { convention };
         let head = format!("{}{convention}{result} @{}", binding(global), identifier(&global.name));
         let mut tail = when(global.unnamed_addr, " unnamed_addr").to_owned();
-        put!(tail, "{}{}", signatures::fn_attributes(declaration.attrs, &declaration.target), placement(global, ""));
+        tail += &signatures::fn_attributes(declaration.attrs, &declaration.target);
+        for (name, numbers) in declaration.kernel.iter().flat_map(Kernel::bounds) {
+            put!(tail, " \"nvvm.{name}\"=\"{}\"", list(numbers).replace(' ', ""));
+        }
+        tail += &placement(global, "");
         if global.align != Align::ONE {
             put!(tail, " align {}", global.align.bytes());
         }
@@ -146,9 +156,8 @@ impl Printer<'_> {
         match *chunk {
             Chunk::Bytes(ref bytes) => (format!("[{} x i8]", bytes.len()), format!("c{}", quoted(bytes))),
             Chunk::Zeros(size) => (format!("[{size} x i8]"), "zeroinitializer".into()),
-            Chunk::Address { target, addend } => {
-                let ty = self.pointer_type(target);
-                (ty.to_string(), self.address(Symbol::Global(target), addend, ty))
+            Chunk::Address { target, addend, space } => {
+                (Type::ptr(space).to_string(), self.address_as(Type::ptr(space), target, addend))
             }
             Chunk::Difference { target, base, addend, size } => {
                 let (target, base) = (self.pointer(target, addend), self.pointer(base, 0));
@@ -164,6 +173,14 @@ impl Printer<'_> {
             GlobalKind::Variable(variable) => Type::ptr(variable.space),
             _ => Type::PTR,
         }
+    }
+
+    /// An address, cast to `ty` if that is of another address space.
+    fn address_as(&self, ty: Type, id: GlobalId, offset: i64) -> String {
+        if ty == self.pointer_type(id) {
+            return self.address(Symbol::Global(id), offset, ty);
+        }
+        format!("addrspacecast ({} to {ty})", self.pointer(id, offset))
     }
 
     /// An address with its type.

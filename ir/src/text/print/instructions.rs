@@ -3,7 +3,7 @@
 use super::body::BodyPrinter;
 use super::{list, put, when};
 use crate::text::spelling;
-use crate::{Access, AddrSpace, AtomicOrdering, Flags, InstId, Op, Scalar, Shape, Tail, Type};
+use crate::{Access, AddrSpace, AtomicOrdering, Flags, InstId, Op, Scalar, Shape, SyncScope, Tail, Type};
 
 impl BodyPrinter<'_, '_> {
     pub fn instruction(&mut self, inst: InstId) {
@@ -96,9 +96,7 @@ impl BodyPrinter<'_, '_> {
             (op @ Op::Load(access), _) => accessing(op, access, format!("{result}, {}", self.typed_list(args))),
             (op @ Op::AtomicRmw(rmw, access), _) => accessing(op, access, format!("{rmw} {}", self.typed_list(args))),
             (op @ (Op::Store(access) | Op::CmpXchg(access)), _) => accessing(op, access, self.typed_list(args)),
-            (Op::Fence { ordering, single_thread }, _) => {
-                format!("{}{ordering}", when(single_thread, "syncscope(\"singlethread\") "))
-            }
+            (Op::Fence { ordering, scope }, _) => scoped(scope, ordering),
             (Op::VaArg, _) => format!("{}, {result}", self.typed_list(args)),
             (Op::Phi, _) => format!("{result} {}", self.incoming(inst)),
             (Op::LandingPad { cleanup }, _) => {
@@ -158,8 +156,10 @@ impl BodyPrinter<'_, '_> {
             let bounds = [&range.start, &range.end].map(|bound| format!("{bound:?}"));
             put!(text, ", !range {}", nodes.node(list(bounds)));
         }
-        if matches!(op, Op::Load(_)) && func.flags(inst).contains(Flags::NOUNDEF) {
-            put!(text, ", !noundef {}", nodes.node(String::new()));
+        for (flag, kind) in [(Flags::NOUNDEF, "noundef"), (Flags::INVARIANT, "invariant.load")] {
+            if matches!(op, Op::Load(_)) && func.flags(inst).contains(flag) {
+                put!(text, ", !{kind} {}", nodes.node(String::new()));
+            }
         }
         let ways = if op == Op::Select { 2 } else { func.targets(inst).len() };
         if let Some(weights) = func.notes.branch_weights.get(&inst).filter(|weights| weights.len() == ways) {
@@ -184,8 +184,15 @@ fn accessing(op: Op, access: Access, operands: String) -> String {
     let second_ordering = when(matches!(op, Op::CmpXchg(_)), failure_ordering(access));
     let (atomic, volatile) =
         (when(says_atomic && access.atomic.is_some(), "atomic "), when(access.volatile, "volatile "));
-    let ordering = access.atomic.map(|ordering| format!(" {ordering}{second_ordering}")).unwrap_or_default();
+    let ordering = access
+        .atomic
+        .map(|ordering| format!(" {}{second_ordering}", scoped(access.scope, ordering)))
+        .unwrap_or_default();
     format!("{atomic}{volatile}{operands}{ordering}, align {}", access.align.bytes())
+}
+
+fn scoped(scope: SyncScope, ordering: AtomicOrdering) -> String {
+    if scope == SyncScope::System { ordering.to_string() } else { format!("syncscope(\"{scope}\") {ordering}") }
 }
 
 /// A `cmpxchg` that fails stores nothing, so it cannot release.

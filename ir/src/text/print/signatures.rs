@@ -2,7 +2,7 @@
 
 use super::names::quoted;
 use super::put;
-use crate::{Convention, FnAttrs, Param, ParamAttrs, TargetAttrs};
+use crate::{Align, Convention, FnAttrs, Param, ParamAttrs, TargetAttrs};
 
 /// Ends in a space.
 pub fn convention(convention: Convention) -> &'static str {
@@ -30,6 +30,9 @@ fn param_attributes(param: &Param) -> String {
     }
     if let Some(layout) = param.byval {
         put!(text, " byval([{} x i8]) align {}", layout.size, layout.align.bytes());
+    }
+    if param.align != Align::ONE {
+        put!(text, " align {}", param.align.bytes());
     }
     if let Some(range) = &param.range {
         put!(text, " range(i{} {}, {})", range.start.width(), range.start, range.end);

@@ -1,6 +1,6 @@
 //! Loads, stores and atomic operations. A plain aligned move is atomic, and ordered as acquire or release.
 
-use ir::{Access, AtomicOrdering, Constant, InstId, Op, RmwOp, Type, Value};
+use ir::{Access, AtomicOrdering, Constant, InstId, Op, RmwOp, SyncScope, Type, Value};
 use isel::machine::{Address, Bank, Reg, RegType};
 
 use super::{address, carry, casts, constants, integer, operand};
@@ -137,8 +137,8 @@ pub fn compare_and_exchange(sel: &mut Selector, inst: InstId) {
     carry::define_with_flag(sel, inst, found, cc::EQUAL);
 }
 
-pub fn fence(sel: &mut Selector, ordering: AtomicOrdering, single_thread: bool) {
-    if ordering == AtomicOrdering::SeqCst && !single_thread {
+pub fn fence(sel: &mut Selector, ordering: AtomicOrdering, scope: SyncScope) {
+    if ordering == AtomicOrdering::SeqCst && scope != SyncScope::SingleThread {
         sel.effect(&MFENCE, ());
     }
 }

@@ -46,7 +46,7 @@ pub fn instruction(sel: &mut Selector, inst: InstId) -> Result<()> {
             func.results(inst).zip([low, high]).for_each(|(result, half)| sel.define(result, half));
         }
         (Op::CmpXchg(_), _) => memory::compare_and_exchange(sel, inst),
-        (Op::Fence { ordering, single_thread }, _) => memory::fence(sel, ordering, single_thread),
+        (Op::Fence { ordering, scope }, _) => memory::fence(sel, ordering, scope),
         (Op::Intrinsic(intrinsic), _) => self::intrinsic(sel, inst, intrinsic)?,
         _ => {
             let reg = expression(sel, inst);

@@ -166,6 +166,7 @@ fn inherit(site: &mut CallSite, callee: &Declaration) {
         if given.shape == declared.shape {
             given.attrs |= declared.attrs;
             given.byval = given.byval.or(declared.byval);
+            given.range = given.range.take().or_else(|| declared.range.clone());
         }
     }
 }

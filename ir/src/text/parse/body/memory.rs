@@ -3,7 +3,9 @@
 use super::Body;
 use super::locals::Operand;
 use crate::text::parse::metadata::Attachments;
-use crate::{Access, Align, AtomicOrdering, Diagnostic, Flags, InstId, Op, Result, Shape, Signedness, Type, Value};
+use crate::{
+    Access, Align, AtomicOrdering, Diagnostic, Flags, InstId, Op, Result, Shape, Signedness, SyncScope, Type, Value,
+};
 
 impl Body<'_, '_> {
     pub fn alloca(&mut self) -> Result<Operand> {
@@ -29,7 +31,9 @@ impl Body<'_, '_> {
         let (is_atomic, volatile) = (self.parser.eat("atomic"), self.parser.eat("volatile"));
         let shape = self.parser.operand_shape()?;
         let (pointer, access, attachments) = self.access(&shape, is_atomic, volatile)?;
-        let flags = if attachments.noundef { Flags::NOUNDEF } else { Flags::empty() };
+        let mut flags = Flags::empty();
+        flags.set(Flags::NOUNDEF, attachments.noundef);
+        flags.set(Flags::INVARIANT, attachments.invariant);
         if let Shape::Value(ty) = shape {
             let inst = self.emit(Op::Load(access), flags, &[pointer], &[ty], &[]);
             self.note_range(inst, &attachments);
@@ -66,10 +70,11 @@ impl Body<'_, '_> {
         if is_atomic && shape.as_value().is_none() {
             return Err(Diagnostic::new(self.build.loc, "an aggregate cannot be accessed atomically"));
         }
-        let atomic = if is_atomic { Some(self.ordering()?) } else { None };
+        let (scope, atomic) =
+            if is_atomic { (self.sync_scope()?, Some(self.ordering()?)) } else { (SyncScope::System, None) };
         let align = self.written_align()?.unwrap_or_else(|| shape.layout(&self.parser.scope.data_layout).align);
         let attachments = self.parser.attachments()?;
-        Ok((pointer, Access { align, volatile, atomic, tbaa: attachments.tbaa }, attachments))
+        Ok((pointer, Access { align, volatile, atomic, scope, tbaa: attachments.tbaa }, attachments))
     }
 
     #[inline]
@@ -90,27 +95,31 @@ impl Body<'_, '_> {
         }
     }
 
-    /// An access synchronizes with every thread, whatever scope it asks for.
     fn ordering(&mut self) -> Result<AtomicOrdering> {
-        self.is_single_threaded()?;
         self.parser.keyword("an atomic ordering")
     }
 
-    /// Reads an optional `syncscope`.
-    fn is_single_threaded(&mut self) -> Result<bool> {
+    /// Reads an optional `syncscope`. One that is not known stands for the widest.
+    fn sync_scope(&mut self) -> Result<SyncScope> {
         if !self.parser.eat("syncscope") {
-            return Ok(false);
+            return Ok(SyncScope::System);
         }
         self.parser.expect("(")?;
-        let scope = self.parser.string()?;
+        let scope = self.parser.utf8_string()?;
         self.parser.expect(")")?;
-        Ok(*scope == *b"singlethread")
+        Ok(scope.parse().unwrap_or(SyncScope::System))
     }
 
     /// The end of an `atomicrmw` or a `cmpxchg`, which are aligned to their size by default.
-    fn update_access(&mut self, ty: Type, volatile: bool, ordering: AtomicOrdering) -> Result<Access> {
+    fn update_access(
+        &mut self,
+        ty: Type,
+        volatile: bool,
+        scope: SyncScope,
+        ordering: AtomicOrdering,
+    ) -> Result<Access> {
         let align = self.written_align()?.unwrap_or(Align::at_least(ty.store_size().into()));
-        Ok(Access { align, volatile, atomic: Some(ordering), tbaa: None })
+        Ok(Access { align, volatile, atomic: Some(ordering), scope, tbaa: None })
     }
 
     pub fn atomic_rmw(&mut self) -> Result<Operand> {
@@ -119,8 +128,8 @@ impl Body<'_, '_> {
         let pointer = self.typed_value()?;
         self.parser.expect(",")?;
         let value = self.typed_value()?;
-        let (ty, ordering) = (self.build.ty(value), self.ordering()?);
-        let access = self.update_access(ty, volatile, ordering)?;
+        let (ty, scope, ordering) = (self.build.ty(value), self.sync_scope()?, self.ordering()?);
+        let access = self.update_access(ty, volatile, scope, ordering)?;
         Ok(Operand::Value(self.build.value(Op::AtomicRmw(op, access), &[pointer, value], ty)))
     }
 
@@ -133,6 +142,7 @@ impl Body<'_, '_> {
         let expected = self.typed_value()?;
         self.parser.expect(",")?;
         let new = self.typed_value()?;
+        let scope = self.sync_scope()?;
         let ordering = match (self.ordering()?, self.ordering()?) {
             (_, SeqCst) => SeqCst,
             (Monotonic, Acquire) => Acquire,
@@ -140,14 +150,14 @@ impl Body<'_, '_> {
             (success, _) => success,
         };
         let ty = self.build.ty(expected);
-        let access = self.update_access(ty, volatile, ordering)?;
+        let access = self.update_access(ty, volatile, scope, ordering)?;
         let shape = Shape::structure([ty.into(), Type::I1.into()], false, &self.parser.scope.data_layout);
         let shape = shape.expect("two values are far from the largest size");
         Ok(self.emit_shaped(Op::CmpXchg(access), Flags::empty(), &[pointer, expected, new], &shape, &[]).1)
     }
 
     pub fn fence(&mut self) -> Result<Operand> {
-        let op = Op::Fence { single_thread: self.is_single_threaded()?, ordering: self.ordering()? };
+        let op = Op::Fence { scope: self.sync_scope()?, ordering: self.ordering()? };
         self.build.inst(op, &[], &[], &[]);
         Ok(Operand::Void)
     }
