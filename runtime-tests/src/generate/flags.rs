@@ -16,8 +16,9 @@ pub(super) struct Wishes(FxHashMap<(GlobalId, InstId), Flags>);
 
 impl Wishes {
     pub fn make(&mut self, func: &Function, rng: &mut Rng) {
-        let wishes =
-            func.all_insts().map(|inst| (inst, possible_flags(func.op(inst)) & Flags::from_bits_retain(rng.u16(..))));
+        let wishes = func
+            .all_insts()
+            .map(|inst| (inst, possible_flags(func.op(inst)) & Flags::from_bits_retain(rng.u16(..).into())));
         self.0.extend(wishes.filter(|(_, flags)| !flags.is_empty()).map(|(inst, flags)| ((func.id, inst), flags)));
     }
 
