@@ -56,6 +56,11 @@ pub trait Legality {
     /// Whether the selector takes this operation. It is asked only about register types.
     fn supports(&self, operation: Operation) -> bool;
 
+    /// Whether arithmetic sets flags that a branch can test, and that last from one block into the next.
+    fn has_flags(&self) -> bool {
+        true
+    }
+
     /// The widest type that one load or store moves at any alignment.
     fn widest_access(&self) -> Type;
 

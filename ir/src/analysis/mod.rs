@@ -10,9 +10,11 @@ pub use demanded_bits::{demanded_bits, demanded_bits_at};
 pub use dominators::Dominators;
 pub use known_bits::KnownBits;
 mod frequency;
+mod induction;
 mod loops;
 mod probability;
 
 pub use frequency::Frequencies;
+pub use induction::{ExitTest, Induction, SimpleLoop};
 pub use loops::Loops;
 pub use probability::Probabilities;

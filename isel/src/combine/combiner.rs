@@ -87,6 +87,12 @@ impl<'a> Combiner<'a> {
         self.flow.get_or_init(|| Flow::new(self.func))
     }
 
+    /// The function to change, beside what the change reads.
+    pub fn parts(&mut self) -> (&mut Function, &Flow, &'a Context<'a>) {
+        let flow = self.flow.get_or_init(|| Flow::new(self.func));
+        (self.func, flow, self.context)
+    }
+
     /// How often the block runs in one call.
     pub fn frequency(&self, block: BlockId) -> f32 {
         let Flow { cfg, loops, probabilities } = self.flow();

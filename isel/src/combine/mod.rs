@@ -5,15 +5,19 @@
 //! | `rules` | the table of rules, and the passes that run it |
 //! | `combiner` | what a rule works with: the function, its analyses, and the one place that decides |
 //! | `draft` | new instructions beside the old ones that they would replace |
+//! | `count_down` | a loop's exit test as a count down to zero, for two rules |
 //! | `decisions` | the record for `--explain` |
 //!
 //! Every other file is one rule. `docs/rules.md` describes them.
 
+mod carry;
 mod combiner;
+mod count_down;
 mod decisions;
 mod draft;
 mod expand_overflow;
 mod rules;
+mod strength_reduce;
 mod unmerge_select;
 
 pub use decisions::{Decision, Decisions};

@@ -29,7 +29,7 @@ pub(super) fn run<T: Target>(_: &T, machine: &mut MachineFunction<T::Encoding>) 
         // No edge is critical, so a branch's successors have no other predecessor.
         if machine.blocks[label].terminator().form.kind == Kind::Branch {
             for &next in &machine.blocks[label].successors {
-                if known.serves::<T>(&machine.blocks[next].insts) {
+                if known.serves(&machine.blocks[next].insts) {
                     inherited[next] = Some(Box::new(known.clone()));
                 }
             }
@@ -126,7 +126,7 @@ impl<E> Known<E> {
     }
 
     /// Whether a successor that starts with these instructions may gain by this knowledge.
-    fn serves<T: Target<Encoding = E>>(&self, insts: &[Inst<E>]) -> bool {
+    fn serves(&self, insts: &[Inst<E>]) -> bool {
         let first_writer = insts.iter().find(|inst| !inst.form.writes.is_empty());
         !self.booleans.is_empty() || first_writer.is_some_and(|inst| self.has_compared(inst))
     }
