@@ -3,6 +3,7 @@
 use std::env::consts::ARCH;
 
 use ir::{Diagnostic, Loc, Module, SourcePosition, Sources};
+use isel::cost::CostTable;
 use targets::Compiler;
 use targets::jit::{Jit, ModuleId};
 
@@ -30,6 +31,18 @@ impl Driver {
         self.check_target(&module).map_err(|error| self.report(error))?;
         timings.time("verify", || ir::verify::module(&module)).map_err(|error| self.report(error))?;
         Ok(module)
+    }
+
+    /// Compiles with this cost table from now on.
+    pub fn read_costs(&mut self, name: String, text: Vec<u8>) -> Result<(), Error> {
+        let file = self.sources.add(name, text).map_err(|error| self.report(error))?;
+        let start = self.sources.start(file);
+        let table = match str::from_utf8(self.sources.text(file)) {
+            Ok(text) => CostTable::parse(text, start, self.compiler.costs()),
+            Err(error) => Err(Diagnostic::new(Loc(start.0 + error.valid_up_to() as u32), "a cost table must be UTF-8")),
+        };
+        self.compiler.costs = Some(table.map_err(|error| self.report(error))?);
+        Ok(())
     }
 
     pub fn link(&self, mut modules: Vec<Module>) -> Result<Module, Error> {
@@ -60,9 +73,7 @@ impl Driver {
     /// As for [`Jit::add`].
     #[allow(unsafe_code)]
     pub unsafe fn add_to(&self, jit: &mut Jit, module: &mut Module) -> Result<ModuleId, Error> {
-        if !triple::is_supported(ARCH) {
-            return Err(Error::new(format!("running code on {ARCH} is not supported")));
-        }
+        check_host()?;
         // SAFETY: The caller answers for the module's code.
         self.generate(module, |compiler, module| unsafe { jit.add(compiler, module) })
     }
@@ -86,4 +97,11 @@ impl Driver {
             _ => Ok(()),
         }
     }
+}
+
+/// Fails unless generated code can run here.
+pub fn check_host() -> Result<(), Error> {
+    triple::is_supported(ARCH)
+        .then_some(())
+        .ok_or_else(|| Error::new(format!("running code on {ARCH} is not supported")))
 }

@@ -19,16 +19,15 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// Those of a folder under `benches/kernels` that `is_wanted` takes, by name.
-    pub fn all_in(folder: &str, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Self>> {
-        let names = matching(&sources().join(folder), "*.c")?.into_iter();
-        let names = names.filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned()));
-        let wanted = names.filter(|name| name != "harness" && is_wanted(name));
-        wanted.map(|name| Self::new(&name, &Path::new(folder).join(&name).with_extension("c"), &[])).collect()
+    /// Those at the top of `benches/kernels` that `is_wanted` takes, by name.
+    pub fn all(is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Self>> {
+        let is_kernel = |path: &&PathBuf| name_of(path).is_ok_and(|name| name != "harness" && is_wanted(name));
+        matching(&sources(), "*.c")?.iter().filter(is_kernel).map(|path| Self::new(path, &[])).collect()
     }
 
-    /// `source` is relative to `benches/kernels`, and `flags` are for clang.
-    pub fn new(name: &str, source: &Path, flags: &[&str]) -> Result<Self> {
+    /// `source` may be relative to `benches/kernels`. `flags` are for clang.
+    pub fn new(source: &Path, flags: &[&str]) -> Result<Self> {
+        let name = name_of(source)?;
         let ir = output(&format!("{name}.ll"))?;
         let mut clang = Tool::Clang.command();
         clang.args(["-O2", "-fno-vectorize", "-fno-slp-vectorize", "-S", "-emit-llvm"]).args(flags);
@@ -101,6 +100,10 @@ impl Harness {
         };
         (0..self.effort.pairs.into()).map(|round| in_turns(&contenders, round, &mut time)).collect()
     }
+}
+
+fn name_of(source: &Path) -> Result<&str> {
+    source.file_stem().and_then(|stem| stem.to_str()).context("a kernel has no name")
 }
 
 fn sources() -> PathBuf {

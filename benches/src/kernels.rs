@@ -28,8 +28,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let kernels =
-        Kernel::all_in("", |name| options.kernels.is_empty() || options.kernels.iter().any(|own| own == name))?;
+    let kernels = Kernel::all(|name| options.kernels.is_empty() || options.kernels.iter().any(|own| own == name))?;
     for name in &options.kernels {
         ensure!(kernels.iter().any(|kernel| kernel.name == *name), "there is no kernel called {name}");
     }

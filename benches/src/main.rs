@@ -1,8 +1,11 @@
 //! Measures minicc beside LLVM. Tables go to standard output as Markdown, and progress to standard error.
 
+mod decisions;
 mod harness;
 mod kernels;
+mod model;
 mod programs;
+mod rules;
 mod statistics;
 mod table;
 mod usage;
@@ -30,6 +33,10 @@ enum Benchmark {
     Programs(programs::Options),
     /// Cycles of small kernels, compiled by minicc and by llc
     Kernels(kernels::Options),
+    /// Predicted against measured cycles, beside llvm-mca
+    Model(model::Options),
+    /// Each rule's decisions against their opposites
+    Rules(rules::Options),
 }
 
 /// The compiler to be measured.
@@ -51,6 +58,8 @@ fn main() -> Result<()> {
     match arguments.benchmark.unwrap_or(Benchmark::Programs(arguments.programs)) {
         Benchmark::Programs(options) => programs::run(&options),
         Benchmark::Kernels(options) => kernels::run(&options),
+        Benchmark::Model(options) => model::run(&options),
+        Benchmark::Rules(options) => rules::run(&options),
     }
 }
 

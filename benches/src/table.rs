@@ -47,10 +47,7 @@ impl Table {
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let count = self.columns.len();
-        let mut row = |head: &str, cells: Vec<String>| {
-            let cells: String = cells.iter().map(|cell| format!(" {cell:>18} |")).collect();
-            writeln!(f, "| {head:<20} |{cells}")
-        };
+        let mut row = |head: &str, cells: Vec<String>| f.write_str(&markdown_row(head, cells));
         row(self.title, self.columns.clone())?;
         row("---", vec!["---:".into(); count])?;
         for (case, cells) in &self.rows {
@@ -59,6 +56,12 @@ impl fmt::Display for Table {
         let means = (0..count).filter_map(|column| geometric_mean(self.ratios(column)));
         row("**Geometric mean**", means.map(|mean| format!("**{mean:.3}**")).collect())
     }
+}
+
+/// With its newline.
+pub fn markdown_row(head: &str, cells: impl IntoIterator<Item = impl fmt::Display>) -> String {
+    let cells: String = cells.into_iter().map(|cell| format!(" {cell:>18} |")).collect();
+    format!("| {head:<20} |{cells}\n")
 }
 
 #[cfg(test)]

@@ -19,8 +19,8 @@ Long options also take a single dash, as those of llc do.";
 /// Compiles LLVM IR text to x86-64 assembly, objects and executables, or runs it.
 #[derive(Debug, Parser)]
 #[command(name = "minicc", version, after_help = EXAMPLES, args_override_self = true)]
-#[command(group = ArgGroup::new("action").args(["assembly", "object", "filetype", "emit", "run", "interpret"]))]
-#[command(group = ArgGroup::new("execution").args(["run", "interpret"]).conflicts_with("output"))]
+#[command(group = ArgGroup::new("action").args(["assembly", "object", "filetype", "emit", "run", "interpret", "measure", "calibrate"]))]
+#[command(group = ArgGroup::new("execution").args(["run", "interpret", "measure"]).conflicts_with("output"))]
 pub struct Arguments {
     /// IR files, and .o, .a and .so files for an executable; with none or -, standard input
     #[arg(value_name = "FILE")]
@@ -70,15 +70,25 @@ pub struct Arguments {
     /// The same through the interpreter, which reports undefined behaviour
     #[arg(long, help_heading = "Running")]
     pub interpret: bool,
-    /// With --run, also take symbols from this shared library
+    /// With --run or --measure, also take symbols from this shared library
     #[arg(long, value_name = "LIB.so", requires = "execution", conflicts_with = "interpret", help_heading = "Running")]
     pub load: Vec<PathBuf>,
     /// Call this function with the numbers after --, and print its result
-    #[arg(long, value_name = "NAME", requires = "execution", help_heading = "Running")]
+    #[arg(long, value_name = "NAME", requires = "execution", conflicts_with = "measure", help_heading = "Running")]
     pub entry: Option<OsString>,
-    /// The program's arguments, or the numbers for --entry
+    /// The program's arguments, or the numbers for --entry or --measure
     #[arg(last = true, value_name = "ARGS", requires = "execution")]
     pub program_arguments: Vec<OsString>,
+
+    /// Price code with this cost table
+    #[arg(long, value_name = "FILE", help_heading = "Costs")]
+    pub costs: Option<PathBuf>,
+    /// Measure this processor, and print a cost table
+    #[arg(long, conflicts_with = "inputs", help_heading = "Costs")]
+    pub calibrate: bool,
+    /// Run this function, and print its predicted and measured cycles; pointers get random bytes
+    #[arg(long, value_name = "NAME", help_heading = "Costs")]
+    pub measure: Option<OsString>,
 
     /// Print an intermediate form
     #[arg(long, value_name = "FORM", help_heading = "The compiler")]

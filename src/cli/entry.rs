@@ -25,10 +25,7 @@ impl Entry {
         let (function, declaration) = find_function(module, name)?;
         let types: Vec<_> = declaration.signature.param_types().collect();
         let count: usize = types.iter().map(|ty| ty.lanes() as usize).sum();
-        if words.len() != count {
-            let noun = if count == 1 { "number" } else { "numbers" };
-            return Err(Error::new(format!("'{}' takes {count} {noun}, not {}", name.display(), words.len())));
-        }
+        Self::check_count(name, count, words)?;
 
         let mut words = words.iter();
         let argument = |ty: Type| {
@@ -41,6 +38,14 @@ impl Entry {
         };
         let arguments = types.into_iter().map(argument).collect::<Result<_, Error>>()?;
         Ok(Self { function, arguments, declaration: declaration.clone() })
+    }
+
+    pub fn check_count(name: &OsStr, count: usize, words: &[OsString]) -> Result<(), Error> {
+        if words.len() != count {
+            let noun = if count == 1 { "number" } else { "numbers" };
+            return Err(Error::new(format!("'{}' takes {count} {noun}, not {}", name.display(), words.len())));
+        }
+        Ok(())
     }
 
     /// A line with the results' scalars, or nothing for `void`.
@@ -83,7 +88,7 @@ impl Entry {
 
     /// The results that `call_wrapper` has the wrapper store in a buffer.
     pub fn results_of(&self, call_wrapper: impl FnOnce(&mut [u8])) -> Vec<Datum> {
-        let mut buffer = vec![0; self.result_types().map(|ty| ty.store_size() as usize).sum()];
+        let mut buffer = self.result_buffer();
         call_wrapper(&mut buffer);
         let mut rest = &buffer[..];
         let read = |ty: Type| {
@@ -92,6 +97,11 @@ impl Entry {
             Datum::from_fn(ty, |lane| Some(bits.extract(lane as u32 * width, width)))
         };
         self.result_types().map(read).collect()
+    }
+
+    /// Has room for what the wrapper stores.
+    pub fn result_buffer(&self) -> Vec<u8> {
+        vec![0; self.result_types().map(|ty| ty.store_size() as usize).sum()]
     }
 
     fn result_types(&self) -> impl Iterator<Item = Type> {

@@ -1,11 +1,13 @@
 //! The command line. `docs/command-line.md` is its contract.
 
 mod arguments;
+mod buffers;
 mod build;
 mod entry;
 mod explain;
 mod files;
 mod linker;
+mod measure;
 mod numbers;
 mod run;
 mod settings;
@@ -47,6 +49,12 @@ fn execute(arguments: &Arguments) -> Result<i32, Error> {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from));
     threads.use_current_thread().stack_size(STACK_SIZE).build_global().map_err(Error::new)?;
 
+    if arguments.calibrate {
+        return measure::calibrate(driver, arguments).map(|()| 0);
+    }
+    if let Some(name) = &arguments.measure {
+        return measure::measure(driver, arguments, &inputs, name).map(|()| 0);
+    }
     if arguments.run || arguments.interpret {
         return run::run(driver, arguments, &inputs);
     }

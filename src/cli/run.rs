@@ -58,14 +58,8 @@ fn find_main(driver: &Driver, module: &Module) -> Result<Start, Error> {
     Ok(Start::Main { function, has_status })
 }
 
-/// The C library's `exit` then runs the exit handlers and the destructors, and flushes its streams.
-fn compile_and_call(
-    driver: &Driver,
-    arguments: &Arguments,
-    module: &mut Module,
-    start: Start,
-    argv: Vec<&OsStr>,
-) -> Result<i32, Error> {
+/// A JIT with the libraries of `--load`.
+pub fn start_jit(driver: &Driver, arguments: &Arguments, argv: Vec<&OsStr>) -> Result<&'static mut Jit, Error> {
     // The program's threads and exit handlers need its code until the process ends.
     let jit = Box::leak(Box::new(Jit::new(argv)));
     for library in &arguments.load {
@@ -74,6 +68,18 @@ fn compile_and_call(
         // SAFETY: The user asked for this library.
         unsafe { jit.load_library(&path) }.map_err(|error| driver.report(error))?;
     }
+    Ok(jit)
+}
+
+/// The C library's `exit` then runs the exit handlers and the destructors, and flushes its streams.
+fn compile_and_call(
+    driver: &Driver,
+    arguments: &Arguments,
+    module: &mut Module,
+    start: Start,
+    argv: Vec<&OsStr>,
+) -> Result<i32, Error> {
+    let jit = start_jit(driver, arguments, argv)?;
     let name = match &start {
         Start::Entry(entry) => entry.add_wrapper(module),
         Start::Main { function, .. } => {

@@ -24,7 +24,7 @@ pub fn driver(arguments: &Arguments) -> Result<Driver, Error> {
     let mut compiler = Options { level, cpu, features: arguments.mattr.join(",") }.compiler()?;
 
     // Code that runs in memory may be far from what it refers to.
-    if arguments.relocation_model == Relocation::Static && !arguments.run {
+    if arguments.relocation_model == Relocation::Static && !arguments.run && arguments.measure.is_none() {
         compiler.relocation = RelocationModel::Static;
     }
     compiler.options.disabled = arguments.disable.iter().map(|name| rule(name)).collect::<Result<_, _>>()?;
@@ -34,7 +34,12 @@ pub fn driver(arguments: &Arguments) -> Result<Driver, Error> {
     if arguments.explain.is_some() {
         compiler.options.decisions = Decisions::recording();
     }
-    Ok(Driver::new(compiler, target))
+    let mut driver = Driver::new(compiler, target);
+    if let Some(path) = &arguments.costs {
+        let (name, text) = super::files::read(path)?;
+        driver.read_costs(name, text)?;
+    }
+    Ok(driver)
 }
 
 pub fn rule_list() -> String {

@@ -13,6 +13,7 @@ use isel::{Context, machine, pipeline};
 use rayon::iter::{IntoParallelRefMutIterator, ParallelBridge, ParallelIterator};
 
 use crate::RelocationModel;
+use crate::cycles::{Prediction, Profile};
 use crate::output::architecture::{self, Architecture};
 use crate::output::image::Image;
 use crate::output::plan::Plan;
@@ -79,6 +80,20 @@ impl Compiler {
             Ok((func.id, cx.options.timings.time("encode", || listing.encode())))
         })?;
         Ok(code.into_iter().collect())
+    }
+
+    /// Prices a call of the function that `profile` has watched. The module has been through [`Self::combine`].
+    pub fn predict(&self, module: &mut Module, profile: &Profile) -> Result<Prediction> {
+        let mut functions = take(&mut module.functions);
+        functions.retain(|func| func.id == profile.function());
+        let target = X86_64::new(self.features_of(module, &functions).remove(0)?, self.relocation);
+        let cx = Context { module, target: &target, costs: self.costs(), options: &self.options };
+        Ok(profile.predict(&mut functions[0], &cx))
+    }
+
+    /// For the same processor, with the default options.
+    pub fn plain(&self) -> Self {
+        Self { features: self.features.clone(), ..Self::default() }
     }
 
     pub fn costs(&self) -> &CostTable {

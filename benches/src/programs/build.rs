@@ -42,18 +42,26 @@ impl Compiler {
 
 pub struct Build<'a> {
     compiler: Compiler,
+    /// A rule of minicc's that is turned off.
+    disabled: Option<&'a str>,
     minicc: &'a Path,
     pub modules: &'a [PathBuf],
     folder: PathBuf,
 }
 
 impl<'a> Build<'a> {
-    pub fn new(compiler: Compiler, minicc: &'a Path, modules: &'a [PathBuf]) -> Result<Self> {
+    pub fn new(
+        compiler: Compiler,
+        disabled: Option<&'a str>,
+        minicc: &'a Path,
+        modules: &'a [PathBuf],
+    ) -> Result<Self> {
         // The name of the IR's folder changes whenever the IR does.
         let key = modules[0].parent().and_then(Path::file_name).context("the IR lies in no folder")?;
-        let folder = target_dir().join("benches").join(key).join(compiler.to_string());
+        let name = disabled.map_or(compiler.to_string(), |rule| format!("{compiler}-no-{rule}"));
+        let folder = target_dir().join("benches").join(key).join(name);
         fs::create_dir_all(&folder)?;
-        Ok(Self { compiler, minicc, modules, folder })
+        Ok(Self { compiler, disabled, minicc, modules, folder })
     }
 
     fn object(&self, module: &Path) -> PathBuf {
@@ -61,7 +69,8 @@ impl<'a> Build<'a> {
     }
 
     pub fn compile(&self, module: &Path) -> Result<Usage> {
-        measure(self.compiler.command(self.minicc).arg(module).arg("-o").arg(self.object(module)))
+        let flag = self.disabled.map(|rule| format!("--disable={rule}"));
+        measure(self.compiler.command(self.minicc).args(flag).arg(module).arg("-o").arg(self.object(module)))
     }
 
     /// Makes every object without timing it. minicc may have changed since the last run; llc is taken not to.

@@ -4,6 +4,7 @@
 
 mod build;
 mod plot;
+mod without_rules;
 
 use std::fs;
 use std::path::PathBuf;
@@ -37,6 +38,10 @@ pub struct Options {
     #[arg(long, default_value_t = 31, value_name = "N")]
     runs: usize,
 
+    /// Instead, count each rule's firings and time the programs without it
+    #[arg(long, conflicts_with_all = ["compilers", "compiles", "plot"])]
+    without_rules: bool,
+
     #[command(flatten)]
     subject: Subject,
 
@@ -55,11 +60,14 @@ struct Results {
 pub fn run(options: &Options) -> Result<()> {
     let programs = options.chosen_programs()?;
     let minicc = options.subject.binary()?;
+    if options.without_rules {
+        return without_rules::run(&programs, &minicc, options.runs);
+    }
     let mut results = Results::new(&options.compilers);
     for program in &programs {
         eprintln!("measuring {}", program.name);
         let modules = program.modules(FrontEnd::OPTIMIZED)?;
-        let builds = options.compilers.iter().map(|&compiler| Build::new(compiler, &minicc, &modules));
+        let builds = options.compilers.iter().map(|&compiler| Build::new(compiler, None, &minicc, &modules));
         results.add(program, &builds.collect::<Result<Vec<_>>>()?, options)?;
     }
 
@@ -117,17 +125,21 @@ impl Results {
         let sizes = builds.iter().map(|build| Ok(build.code_bytes()? as f64 / 1024.0));
         self.size.add(&program.name, &[sizes.collect::<Result<_>>()?]);
 
-        // The baseline against a copy of itself shows how much of a difference is noise.
-        let mut executables = builds.iter().map(Build::link).collect::<Result<Vec<_>>>()?;
-        let copy = executables[0].with_extension("copy");
-        fs::copy(&executables[0], &copy)?;
-        executables.push(copy);
-
-        let expected = program.expected_output()?;
-        let rounds = (0..options.runs).map(|round| run_in_turns(&executables, round, &expected));
-        self.run_time.add(&program.name, &rounds.collect::<Result<Vec<_>>>()?);
+        self.run_time.add(&program.name, &race(program, builds, options.runs)?);
         Ok(())
     }
+}
+
+/// Rounds of run times, with a last column for a copy of the first executable.
+fn race(program: &Program, builds: &[Build], runs: usize) -> Result<Vec<Vec<f64>>> {
+    // The baseline against a copy of itself shows how much of a difference is noise.
+    let mut executables = builds.iter().map(Build::link).collect::<Result<Vec<_>>>()?;
+    let copy = executables[0].with_extension("copy");
+    fs::copy(&executables[0], &copy)?;
+    executables.push(copy);
+
+    let expected = program.expected_output()?;
+    (0..runs).map(|round| run_in_turns(&executables, round, &expected)).collect()
 }
 
 /// For each build, the milliseconds that all modules take, and the MiB that the hungriest needs.
