@@ -1,6 +1,7 @@
 //! Measures minicc beside LLVM. Tables go to standard output as Markdown, and progress to standard error.
 
 mod decisions;
+mod gpu;
 mod harness;
 mod kernels;
 mod model;
@@ -37,6 +38,8 @@ enum Benchmark {
     Model(model::Options),
     /// Each rule's decisions against their opposites
     Rules(rules::Options),
+    /// Machine instructions and registers of the GPU kernels, compiled by minicc and by llc
+    Gpu(gpu::sass::Options),
 }
 
 /// The compiler to be measured.
@@ -60,6 +63,7 @@ fn main() -> Result<()> {
         Benchmark::Kernels(options) => kernels::run(&options),
         Benchmark::Model(options) => model::run(&options),
         Benchmark::Rules(options) => rules::run(&options),
+        Benchmark::Gpu(options) => gpu::sass::run(&options),
     }
 }
 

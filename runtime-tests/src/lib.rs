@@ -2,8 +2,10 @@
 
 pub mod differential;
 pub mod generate;
+pub mod gpu;
 pub mod reduce;
 
+mod cache;
 mod command;
 mod compiler;
 pub mod filetest;

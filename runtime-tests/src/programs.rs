@@ -3,18 +3,18 @@
 //! Sources come from published crates. What clang makes of them is cached under `target/programs`.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::hash::{BuildHasher, Hash};
+use std::fs;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
 use serde::Deserialize;
 
+use crate::cache::cached;
 use crate::compiler::cargo;
-use crate::{Run, Tool, link, target_dir};
+use crate::{Run, Tool, link};
 
 /// A C library with a driver, `programs/NAME.c`, that does real work with it and prints checksums.
 #[derive(Clone, Debug, Deserialize, Hash)]
@@ -81,20 +81,7 @@ impl Program {
         for file in matching(&drivers(), "*.h")?.into_iter().chain([self.driver()]) {
             inputs.push(fs::read_to_string(file)?);
         }
-        let key = FxBuildHasher.hash_one((self, COMMON_FLAGS, inputs));
-        let cache = target_dir().join("programs");
-        let folder = cache.join(format!("{}-{}-{kind}-{key:016x}", self.name, front_end.name()));
-
-        // The lock makes other threads and processes wait for this work instead of repeating it.
-        fs::create_dir_all(&cache)?;
-        let lock = File::create(folder.with_added_extension("lock"))?;
-        lock.lock()?;
-        if !folder.exists() {
-            let unfinished = tempfile::tempdir_in(&cache)?;
-            fill(unfinished.path())?;
-            fs::rename(unfinished.keep(), &folder)?;
-        }
-        Ok(folder)
+        cached(&format!("programs/{}-{}-{kind}", self.name, front_end.name()), (self, COMMON_FLAGS, inputs), fill)
     }
 
     fn compile_sources(&self, front_end: FrontEnd, mode: &[&str], extension: &str, folder: &Path) -> Result<()> {

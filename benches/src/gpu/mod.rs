@@ -1,0 +1,3 @@
+//! Benchmarks of the PTX back end.
+
+pub mod sass;
