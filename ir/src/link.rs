@@ -230,7 +230,11 @@ impl Linker {
 }
 
 /// `reference` follows a name to whichever definition won it, and `home` stays with the module's own.
-fn remap_global(global: &mut Global, reference: impl Fn(GlobalId) -> GlobalId, home: impl Fn(GlobalId) -> GlobalId) {
+pub(crate) fn remap_global(
+    global: &mut Global,
+    reference: impl Fn(GlobalId) -> GlobalId,
+    home: impl Fn(GlobalId) -> GlobalId,
+) {
     match &mut global.kind {
         GlobalKind::Function(function) => function.personality = function.personality.map(reference),
         GlobalKind::Alias { target, .. } | GlobalKind::Label { function: target } => *target = home(*target),

@@ -14,7 +14,7 @@
 //! - No `alloca` asks for more than [`Legality::stack_align`].
 //! - No value lives across a `returns_twice` call, but for the addresses of frame slots.
 
-use ir::{Align, Builder, Function, InstId, Layout, Op, Type, Value};
+use ir::{AddrSpace, Align, Builder, Function, InstId, Layout, Op, Type, Value};
 use smallvec::SmallVec;
 
 /// An instruction, as far as its legality depends on it.
@@ -38,6 +38,17 @@ impl Operation {
         let result = func.results(inst).next().map(|result| func.ty(result)).or(operand).unwrap_or(Type::I1);
         Self { op: func.op(inst), result, operand: operand.unwrap_or(result) }
     }
+}
+
+/// What is known of the address spaces that a generic pointer may point into.
+#[derive(Clone, Copy, Debug)]
+pub struct Spaces {
+    /// Where the pointers that a kernel is given point.
+    pub kernel_arguments: AddrSpace,
+    /// Where an `alloca` lies.
+    pub stack: AddrSpace,
+    /// Those that have atomic and volatile accesses.
+    pub shared_by_threads: &'static [AddrSpace],
 }
 
 /// On `i32` and on words, every target supports `add`, `sub`, `mul`, the divisions, logic, shifts, `icmp`, `select`,
@@ -67,6 +78,11 @@ pub trait Legality {
     fn stack_align(&self) -> Align;
 
     fn va_list(&self) -> Layout;
+
+    /// `None` if memory is one flat space.
+    fn spaces(&self) -> Option<Spaces> {
+        None
+    }
 
     /// Builds the address of the next variadic argument, which has the type `ty`, and advances the list.
     fn next_va_arg(&self, build: &mut Builder, list: Value, ty: Type) -> Value;

@@ -12,6 +12,11 @@ struct Pass {
 }
 
 const PIPELINE: &[Pass] = &[
+    Pass {
+        name: "infer-spaces",
+        summary: Some("access memory through the address space that a pointer is in"),
+        run: prepare::infer_spaces::run,
+    },
     Pass { name: "combine", summary: Some("run the rules that ask the cost table"), run: combine::run },
     Pass {
         name: "duplicate-returns",

@@ -2,4 +2,5 @@
 
 pub mod divide_by_constant;
 pub mod duplicate_returns;
+pub mod infer_spaces;
 pub mod split_branches;

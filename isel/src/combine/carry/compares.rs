@@ -132,7 +132,8 @@ fn ripple(func: &Function, condition: Value, carry: Value) -> Option<Step> {
     let step = |op, a, result| Step { op, a, b: Operand::Flag(carry), result };
     let difference = match func.as_i64(y) {
         Some(-1) => {
-            return find(func, BinOp::Add, x, is_carry(Sign::Plus)).map(|(sum, _)| step(OverflowOp::UAdd, x, Some(sum)));
+            return find(func, BinOp::Add, x, is_carry(Sign::Plus))
+                .map(|(sum, _)| step(OverflowOp::UAdd, x, Some(sum)));
         }
         Some(0) => x,
         _ => find(func, BinOp::Sub, x, |b| b == y).or_else(|| find(func, BinOp::Sub, y, |b| b == x))?.0,

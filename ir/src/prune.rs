@@ -1,0 +1,55 @@
+//! Drops the functions and variables that no root leads to.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+use crate::link::remap_global;
+use crate::{Chunk, Global, GlobalId, GlobalKind, Module};
+
+/// Constructors, destructors and `llvm.used` are always roots. What stays keeps its order, and gets new numbers.
+pub fn prune(module: &mut Module, is_root: impl Fn(&Global) -> bool) {
+    let live = reachable(module, is_root);
+    let mut numbers = SecondaryMap::<GlobalId, Option<GlobalId>>::new();
+    for (id, global) in std::mem::take(&mut module.globals).into_iter().filter(|&(id, _)| live.contains(id)) {
+        numbers[id] = Some(module.globals.push(global));
+    }
+    // A constant that nothing uses may still name what has gone.
+    let renumber = |id: GlobalId| numbers[id].unwrap_or(GlobalId::from_u32(0));
+
+    module.globals.values_mut().for_each(|global| remap_global(global, renumber, renumber));
+    module.functions.retain(|func| live.contains(func.id));
+    module.functions.iter_mut().for_each(|func| func.remap_globals(renumber));
+    let structors = module.constructors.iter_mut().chain(&mut module.destructors);
+    structors.map(|structor| &mut structor.function).chain(&mut module.used).for_each(|id| *id = renumber(*id));
+}
+
+fn reachable(module: &Module, is_root: impl Fn(&Global) -> bool) -> EntitySet<GlobalId> {
+    let bodies: SecondaryMap<_, _> = module.functions.iter().map(|func| (func.id, Some(func))).collect();
+    let mut pending = module.used.clone();
+    pending.extend(module.constructors.iter().chain(&module.destructors).map(|structor| structor.function));
+    pending.extend(module.globals.iter().filter(|(_, global)| is_root(global)).map(|(id, _)| id));
+
+    let mut live = EntitySet::new();
+    while let Some(id) = pending.pop() {
+        if !live.insert(id) {
+            continue;
+        }
+        if let Some(func) = bodies[id] {
+            pending.extend(func.referenced_globals().map(|(id, _)| id));
+            pending.extend(func.labels.iter().map(|&(label, _)| label));
+        }
+        match &module.globals[id].kind {
+            GlobalKind::Function(function) => pending.extend(function.personality),
+            GlobalKind::Alias { target, .. } | GlobalKind::Label { function: target } => pending.push(*target),
+            GlobalKind::Variable(variable) => {
+                for chunk in variable.initializer.iter().flatten() {
+                    match *chunk {
+                        Chunk::Address { target, .. } => pending.push(target),
+                        Chunk::Difference { target, base, .. } => pending.extend([target, base]),
+                        Chunk::Bytes(_) | Chunk::Zeros(_) => {}
+                    }
+                }
+            }
+        }
+    }
+    live
+}
