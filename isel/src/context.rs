@@ -20,6 +20,7 @@ pub struct Options {
     pub level: OptLevel,
     /// Names of optional passes to skip.
     pub disabled: Vec<&'static str>,
+    pub pairing: Pairing,
     pub timings: Timings,
     pub decisions: Decisions,
 }
@@ -31,6 +32,16 @@ pub enum OptLevel {
     #[default]
     O2,
     O3,
+}
+
+/// Which operations on two words are split, of those that the target takes whole.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pairing {
+    All,
+    /// Those that cost no more in halves.
+    #[default]
+    Auto,
+    None,
 }
 
 impl Options {

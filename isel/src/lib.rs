@@ -16,6 +16,6 @@ mod context;
 mod target;
 mod timings;
 
-pub use context::{Context, OptLevel, Options};
+pub use context::{Context, OptLevel, Options, Pairing};
 pub use target::{Frame, Native, Target};
 pub use timings::Timings;

@@ -63,6 +63,9 @@ pub struct Arguments {
     /// How hard to optimize; s and z mean 2
     #[arg(short = 'O', value_name = "LEVEL", default_value = "2", help_heading = "Code")]
     pub level: Level,
+    /// On PTX, which 64-bit operations are written as 32-bit pairs; auto decides by cost
+    #[arg(long, value_name = "WHICH", default_value = "auto", help_heading = "Code")]
+    pub pairs: Pairs,
 
     /// Compile into memory, run main, and exit with its status
     #[arg(long, help_heading = "Running")]
@@ -133,6 +136,13 @@ pub enum Level {
     O2,
     #[value(name = "3")]
     O3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Pairs {
+    All,
+    Auto,
+    None,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

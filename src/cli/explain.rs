@@ -17,16 +17,17 @@ pub fn report(driver: &Driver, form: Explanation) -> String {
 }
 
 fn text_line(decision: &Decision, place: Option<SourcePosition>) -> String {
-    let Decision { rule, function, before, after, taken, .. } = decision;
+    let Decision { rule, function, before, after, taken, remark, .. } = decision;
     let place = place.map(|place| format!("{place}: ")).unwrap_or_default();
     let verdict = if *taken { "taken" } else { "declined" };
     let (function, work) = (function.escape_debug(), format!("{:.2} -> {:.2}", before.work, after.work));
-    format!("{place}{rule} {verdict} in '{function}': cycles {before} -> {after}, work {work}")
+    let remark = remark.as_ref().map(|remark| format!("; {remark}")).unwrap_or_default();
+    format!("{place}{rule} {verdict} in '{function}': cycles {before} -> {after}, work {work}{remark}")
 }
 
 fn json_line(decision: &Decision, place: Option<SourcePosition>) -> String {
     let in_thousandths = |cycles: f32| (f64::from(cycles) * 1e3).round() / 1e3;
-    json!({
+    let mut line = json!({
         "rule": decision.rule,
         "function": decision.function,
         "file": place.map(|place| place.file),
@@ -37,6 +38,7 @@ fn json_line(decision: &Decision, place: Option<SourcePosition>) -> String {
         "after": in_thousandths(decision.after.cycles()),
         "work_before": in_thousandths(decision.before.work),
         "work_after": in_thousandths(decision.after.work),
-    })
-    .to_string()
+    });
+    decision.remark.iter().for_each(|remark| line["remark"] = remark.as_str().into());
+    line.to_string()
 }

@@ -1,12 +1,12 @@
 //! Turns the options into a driver, and refuses those that name nothing.
 
-use isel::Timings;
 use isel::combine::Decisions;
 use isel::pipeline::optional_passes;
+use isel::{Pairing, Timings};
 use targets::RelocationModel;
 use targets::x86_64::Features;
 
-use super::arguments::{Arguments, Level, Relocation};
+use super::arguments::{Arguments, Level, Pairs, Relocation};
 use crate::driver::Driver;
 use crate::triple::{self, Arch};
 use crate::{Error, OptLevel, Options};
@@ -28,6 +28,11 @@ pub fn driver(arguments: &Arguments) -> Result<Driver, Error> {
         compiler.relocation = RelocationModel::Static;
     }
     compiler.options.disabled = arguments.disable.iter().map(|name| rule(name)).collect::<Result<_, _>>()?;
+    compiler.options.pairing = match arguments.pairs {
+        Pairs::All => Pairing::All,
+        Pairs::Auto => Pairing::Auto,
+        Pairs::None => Pairing::None,
+    };
     if arguments.time_passes {
         compiler.options.timings = Timings::recording();
     }

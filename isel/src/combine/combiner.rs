@@ -74,6 +74,7 @@ impl<'a> Combiner<'a> {
             before,
             after,
             taken,
+            remark: None,
         });
         taken
     }

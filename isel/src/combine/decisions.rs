@@ -16,6 +16,8 @@ pub struct Decision {
     pub before: Price,
     pub after: Price,
     pub taken: bool,
+    /// What the prices do not tell.
+    pub remark: Option<String>,
 }
 
 /// The default records nothing.
@@ -28,7 +30,7 @@ impl Decisions {
     }
 
     /// `describe` is given the function's name.
-    pub(super) fn record(&self, function: &Global, describe: impl FnOnce(String) -> Decision) {
+    pub(crate) fn record(&self, function: &Global, describe: impl FnOnce(String) -> Decision) {
         if let Some(all) = &self.0 {
             let decision = describe(String::from_utf8_lossy(&function.name).into());
             all.lock().expect("no holder panics").push((function.loc, decision));

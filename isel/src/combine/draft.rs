@@ -84,7 +84,8 @@ impl Draft {
         func.insts_since(self.bound).collect::<SmallVec<[_; 8]>>().into_iter().for_each(|inst| func.remove_inst(inst));
     }
 
-    fn resolve(&self, value: Value) -> Value {
+    /// What will stand for `value`.
+    pub fn resolve(&self, value: Value) -> Value {
         std::iter::successors(Some(value), |value| self.replacements.get(value).copied()).last().unwrap_or(value)
     }
 

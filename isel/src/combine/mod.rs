@@ -16,6 +16,7 @@ mod count_down;
 mod decisions;
 mod draft;
 mod expand_overflow;
+mod regroup;
 mod rules;
 mod strength_reduce;
 mod unmerge_select;

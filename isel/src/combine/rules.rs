@@ -2,11 +2,12 @@
 
 use ir::{Function, InstId, Op, Result};
 
-use super::{Combiner, carry, expand_overflow, strength_reduce, unmerge_select};
+use super::{Combiner, carry, expand_overflow, regroup, strength_reduce, unmerge_select};
 use crate::Context;
 
 /// In the order in which they run. A rule also sees what those before it built.
-const RULES: &[Rule] = &[carry::RULE, unmerge_select::RULE, expand_overflow::RULE, strength_reduce::RULE];
+const RULES: &[Rule] =
+    &[regroup::RULE, carry::RULE, unmerge_select::RULE, expand_overflow::RULE, strength_reduce::RULE];
 
 pub(super) struct Rule {
     pub name: &'static str,

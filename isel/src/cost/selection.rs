@@ -54,6 +54,7 @@ impl Forecast<'_> {
             Op::Ternary(TernOp::Fshl | TernOp::Fshr) if self.input(node, 0).value == self.input(node, 1).value => {
                 self.of(Op::Binary(Shl), result())
             }
+            Op::AddCarry if self.adds_to_product(node) => Cost::FREE,
             Op::ICmp(_) | Op::FCmp(_) | Op::Overflow(_) | Op::AddCarry | Op::SubBorrow | Op::MulWide(_) => {
                 self.absorb_load(node);
                 self.of(op, self.operand_type(node))
@@ -206,6 +207,24 @@ impl Forecast<'_> {
             count => self.of(Op::Cast(CastOp::ZExt), Type::I1).times(count as u32),
         };
         numbers.then(self.of(Op::Binary(op), Type::I1))
+    }
+
+    /// Whether the node adds to the high half of a product, with the carry of an addition to the low half. That
+    /// addition is then free as well.
+    fn adds_to_product(&mut self, node: usize) -> bool {
+        let product_in = |step: usize, half: usize| {
+            let is_half = |input: &Input, def: usize| {
+                let product = &self.graph.nodes[def];
+                matches!(product.op, Op::MulWide(_))
+                    && product.uses == 2
+                    && self.func.results(product.step.inst).at(half) == input.value
+            };
+            self.graph.inputs(step).iter().find_map(|input| input.node.filter(|&def| is_half(input, def)))
+        };
+        let low =
+            self.graph.inputs(node).get(2).and_then(|carry| carry.node).filter(|_| self.folds(Folds::MULTIPLY_ADD));
+        let low = low.filter(|&low| product_in(node, 1).is_some_and(|product| product_in(low, 0) == Some(product)));
+        low.inspect(|&low| self.fold(low, Cost::FREE)).is_some()
     }
 
     fn absorb_shift(&mut self, node: usize, ty: Type) -> bool {

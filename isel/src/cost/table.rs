@@ -94,6 +94,8 @@ bitflags::bitflags! {
         const LOAD_OPERAND = 1 << 3;
         /// A left shift by up to three, into an add.
         const SHIFT_ADD = 1 << 4;
+        /// A product and the additions to its halves, carries included, into one instruction.
+        const MULTIPLY_ADD = 1 << 5;
     }
 }
 

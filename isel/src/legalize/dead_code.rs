@@ -27,6 +27,7 @@ impl Legalizer<'_> {
                 pairs.push(inst);
             }
         }
+        self.explain_pairs();
         pairs.into_iter().for_each(|inst| self.drop_second_result(inst));
     }
 
@@ -38,6 +39,7 @@ impl Legalizer<'_> {
             self.stand_before(inst);
             let plain = self.inst(op, &args, &[ty], &[]);
             let plain = self.result(plain);
+            self.pass_name(first, plain);
             self.replace_uses(first, plain);
             self.remove_inst(inst);
         }

@@ -12,6 +12,7 @@
 //! | `sweep` | visits the instructions, and sends each illegal one to its rewrite |
 //! | `parts`, `bit_image`, `boundary` | how values are held: in general, across bitcasts, across calls |
 //! | `promote`, `split`, `expand`, `bit_tricks`, `divide` | integers: in a wider type, in words, by other operations |
+//! | `pairs`, `bounds` | which operations are split though the target takes them whole; which sums cannot wrap |
 //! | `float`, `convert`, `library` | floats, their conversions, and calls to the runtime |
 //! | `vector`, `round_trips` | vectors, by pieces or by lanes |
 //! | `memory`, `bulk_memory`, `atomic`, `intrinsic` | accesses, and what computes no arithmetic |
@@ -22,6 +23,7 @@ mod atomic;
 mod bit_image;
 mod bit_tricks;
 mod boundary;
+mod bounds;
 mod bulk_memory;
 mod check;
 mod clusters;
@@ -35,6 +37,7 @@ mod indirect;
 mod intrinsic;
 mod library;
 mod memory;
+mod pairs;
 mod parts;
 mod promote;
 mod round_trips;
@@ -73,6 +76,7 @@ pub fn run(func: &mut Function, cx: &Context) -> ir::Result<()> {
         }
     };
     legalizer.remove_dead_code();
+    legalizer.tidy_pairs();
     if cx.options.optimizes() {
         legalizer.avoid_round_trips();
     }

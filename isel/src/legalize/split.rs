@@ -25,8 +25,9 @@ impl Legalizer<'_> {
             }
             Op::Binary(op) if op.is_division() => return self.divide_wide(node, op),
             Op::ICmp(predicate) => return one(self.compare_words(predicate, args[0], args[1])),
-            Op::Binary(Mul) => self.multiply_words(args[0], args[1]),
+            Op::Binary(Mul) => self.multiply_words(node),
             Op::Binary(op) if op.is_shift() => self.shift_words(op, args[0], args[1]),
+            Op::Ternary(op) if node.ty.is_int() => self.funnel_words(op, args[0], args[1], self.as_u64(args[2])?),
             Op::Unary(op @ (UnOp::Bswap | UnOp::BitReverse)) => {
                 self.words(args[0]).into_iter().rev().map(|word| self.unary(op, word)).collect()
             }
@@ -50,8 +51,18 @@ impl Legalizer<'_> {
         let (mut sum, addend) = (self.words(node.args[0]), self.words(node.args[1]));
         let carry = node.args.get(2).copied();
         let carry = self.carry_chain(step, &mut sum, &addend, carry);
+        self.mark_if_exact(node, carry);
         let sum = self.join(&sum, node.ty);
         if node.results.len() == 1 { one(sum) } else { two((sum, carry)) }
+    }
+
+    /// Gives the last step of a chain `nuw` if the whole operation never wraps, since that is hard to see from the words.
+    fn mark_if_exact(&mut self, whole: &Node, carry: Value) {
+        if let Some(top) = self.def_inst(carry)
+            && self.exact.contains(whole.inst)
+        {
+            self.set_flags(top, Flags::NUW);
+        }
     }
 
     /// Adds to or subtracts from `sum` in place, and gives the carry or borrow out.
@@ -64,8 +75,8 @@ impl Legalizer<'_> {
     }
 
     /// The schoolbook product. A row's multiplications come before its additions, which then pass a carry undisturbed.
-    fn multiply_words(&mut self, a: Value, b: Value) -> ValueList {
-        let (word, a, b) = (self.word, self.words(a), self.words(b));
+    fn multiply_words(&mut self, node: &Node) -> ValueList {
+        let (word, a, b) = (self.word, self.words(node.args[0]), self.words(node.args[1]));
         if let (&[a_low, a_high], &[b_low, b_high]) = (&a[..], &b[..])
             && !(fold::is_zero(self, a_high) && fold::is_zero(self, b_high))
             && fold::is_sign_of(self, a_high, a_low)
@@ -83,8 +94,10 @@ impl Legalizer<'_> {
             let (mut lows, highs): (ValueList, ValueList) =
                 rest.iter().map(|&other| self.mul_wide(Signedness::Unsigned, factor, other)).unzip();
             lows.push(self.mul(factor, last));
-            self.carry_chain(Op::AddCarry, &mut product[row..], &lows, None);
-            self.carry_chain(Op::AddCarry, &mut product[row + 1..], &highs, None);
+            for (start, halves) in [(row, lows), (row + 1, highs)] {
+                let carry = self.carry_chain(Op::AddCarry, &mut product[start..], &halves, None);
+                self.mark_if_exact(node, carry);
+            }
         }
         product
     }
@@ -117,6 +130,19 @@ impl Legalizer<'_> {
             words.reverse();
         }
         words
+    }
+
+    /// A funnel shift by a constant: each word of the result comes from two neighbours among those of `high` and `low`.
+    fn funnel_words(&mut self, op: TernOp, high: Value, low: Value, amount: u64) -> ValueList {
+        let (word, width) = (self.word, u64::from(self.ty(low).bits()));
+        let right = if op == TernOp::Fshr { amount % width } else { width - amount % width };
+        let mut words = self.words(low);
+        let count = words.len();
+        words.extend(self.words(high));
+        words.push(self.zero(word));
+        let within = self.int(word, (right % u64::from(word.bits())) as i64);
+        let neighbours = words.windows(2).skip((right / u64::from(word.bits())) as usize).take(count);
+        neighbours.map(|pair| self.value(Op::Ternary(TernOp::Fshr), &[pair[1], pair[0], within], word)).collect()
     }
 
     fn compare_words(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Value {

@@ -11,6 +11,7 @@ use ir::{
 use smallvec::smallvec;
 
 use super::check::is_legal;
+use super::pairs::Pairs;
 use super::parts::Types;
 use crate::Context;
 use crate::legality::{Legality, Operation};
@@ -24,6 +25,9 @@ pub(super) struct Legalizer<'a> {
     pub cx: &'a Context<'a>,
     pub target: &'a dyn Legality,
     pub word: Type,
+    pub pairs: Option<Pairs>,
+    /// The wide sums and products that surely do not wrap, if a rule will ask.
+    pub exact: EntitySet<InstId>,
     /// Calls and returns whose values have been converted, and the `Pack`s and `Unpack`s that do it.
     pub bridged: EntitySet<InstId>,
     /// Simple loads and stores of whole vectors.
@@ -65,7 +69,7 @@ pub(super) struct Node {
 }
 
 impl Node {
-    fn of(func: &Function, inst: InstId) -> Self {
+    pub fn of(func: &Function, inst: InstId) -> Self {
         let Operation { op, result: ty, operand } = Operation::of(func, inst);
         let results = func.results(inst).map(|result| func.ty(result)).collect();
         Self { inst, op, flags: func.flags(inst), args: func.args(inst).into(), results, ty, operand }
@@ -88,6 +92,8 @@ impl<'a> Legalizer<'a> {
         let start = func.first_after_phis(func.entry());
         Self {
             first_new: func.inst_bound(),
+            pairs: Pairs::new(func, cx),
+            exact: super::bounds::never_wrapping(func, cx),
             build: Builder::before(func, start).folding(),
             cx,
             target: cx.target,
@@ -170,6 +176,12 @@ impl<'a> Legalizer<'a> {
             return Ok(true);
         }
         if is_legal(self, inst, self.target) {
+            if self.pairs.is_some()
+                && let Some(values) = self.split_by_choice(inst)
+            {
+                self.replace(inst, &values);
+                return Ok(true);
+            }
             self.note_legal(inst, is_fresh);
             return Ok(false);
         }
@@ -288,7 +300,7 @@ impl<'a> Legalizer<'a> {
         }
     }
 
-    fn define_operands(&mut self, node: &mut Node) {
+    pub fn define_operands(&mut self, node: &mut Node) {
         for arg in &mut node.args {
             if self.as_constant(*arg) == Some(&Constant::Undef) {
                 let ty = self.ty(*arg);
