@@ -114,7 +114,7 @@ impl Diamond {
     }
 
     /// The block from which each side enters the join.
-    fn sources(&self) -> [BlockId; 2] {
+    pub fn sources(&self) -> [BlockId; 2] {
         self.arms.map(|arm| arm.unwrap_or(self.head))
     }
 

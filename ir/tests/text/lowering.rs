@@ -107,6 +107,25 @@ fn builtins_expand() {
 }
 
 #[test]
+fn a_select_keeps_its_odds() {
+    let module = load(
+        r#"define i8 @f(i1 %c, i8 %a) {
+           %s = select i1 %c, i8 %a, i8 1, !prof !7, !unpredictable !{}
+           br i1 %c, label %x, label %y, !unpredictable !{}
+         x: ret i8 %s
+         y: ret i8 0
+         }
+         !7 = !{!"branch_weights", i32 3, i32 5}"#,
+    );
+    let lines = [
+        "%s = select i1 %c, i8 %a, i8 1, !prof !0, !unpredictable !1",
+        "br i1 %c, label %x, label %y, !unpredictable !1",
+        r#"!0 = !{!"branch_weights", i32 3, i32 5}"#,
+    ];
+    assert_has_lines(&print_stably(&module), lines);
+}
+
+#[test]
 fn an_expectation_becomes_weights() {
     let module = load(
         "define void @f(i64 %x) {

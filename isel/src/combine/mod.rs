@@ -6,6 +6,7 @@
 //! | `combiner` | what a rule works with: the function, its analyses, and the one place that decides |
 //! | `draft` | new instructions beside the old ones that they would replace |
 //! | `count_down` | a loop's exit test as a count down to zero, for two rules |
+//! | `odds` | how predictable a condition looks, for two rules |
 //! | `decisions` | the record for `--explain` |
 //!
 //! Every other file is one rule. `docs/rules.md` describes them.
@@ -16,10 +17,13 @@ mod count_down;
 mod decisions;
 mod draft;
 mod expand_overflow;
+mod odds;
 mod regroup;
 mod rules;
+mod speculate;
 mod strength_reduce;
 mod unmerge_select;
+mod unselect;
 
 pub use decisions::{Decision, Decisions};
 pub use rules::{run, run_late, summaries};

@@ -2,12 +2,19 @@
 
 use ir::{Function, InstId, Op, Result};
 
-use super::{Combiner, carry, expand_overflow, regroup, strength_reduce, unmerge_select};
+use super::{Combiner, carry, expand_overflow, regroup, speculate, strength_reduce, unmerge_select, unselect};
 use crate::Context;
 
 /// In the order in which they run. A rule also sees what those before it built.
-const RULES: &[Rule] =
-    &[regroup::RULE, carry::RULE, unmerge_select::RULE, expand_overflow::RULE, strength_reduce::RULE];
+const RULES: &[Rule] = &[
+    speculate::RULE,
+    unselect::RULE,
+    regroup::RULE,
+    carry::RULE,
+    unmerge_select::RULE,
+    expand_overflow::RULE,
+    strength_reduce::RULE,
+];
 
 pub(super) struct Rule {
     pub name: &'static str,

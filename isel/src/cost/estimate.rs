@@ -7,6 +7,7 @@ use ir::{CallId, CastOp, IntPredicate, Op, OverflowOp, POINTER_BITS, Signedness,
 
 use super::{Cost, Timing};
 use crate::Context;
+use crate::legality::Operation;
 
 pub(super) const ICMP: Op = Op::ICmp(IntPredicate::Eq);
 pub(super) const MUL_WIDE: Op = Op::MulWide(Signedness::Unsigned);
@@ -48,6 +49,10 @@ fn in_lanes(cx: &Context, op: Op, ty: Type) -> Cost {
     match op {
         Op::ExtractElement => extract,
         Op::InsertElement => insert,
+        // A few instructions move all lanes at once.
+        Op::ShuffleVector if cx.target.is_register_type(ty) && cx.target.supports(Operation::on(op, ty)) => {
+            one_instruction(cx).chained(2)
+        }
         Op::ShuffleVector => extract.times(ty.lanes()).then(insert.chained(ty.lanes())),
         Op::Reduce(op) => {
             extract.times(ty.lanes()).then(of_operation(cx, Op::Binary(op), ty.element()).chained(ty.lanes()))

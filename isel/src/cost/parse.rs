@@ -53,6 +53,7 @@ impl Reader {
                 "issue-width" => table.issue_width = self.number(item, WIDTH)?,
                 "mispredict" => table.mispredict = self.number(item, CYCLES)?,
                 "unknown-miss-rate" => table.unknown_miss_rate = self.number(item, RATE)?,
+                "regular-miss-rate" => table.regular_miss_rate = self.number(item, RATE)?,
                 "free" => self.free(item, &mut table)?,
                 "units" => self.table(item)?.iter().try_for_each(|(name, item)| self.unit(name, item))?,
                 name => self.entries(name, key, item, &table)?,

@@ -144,7 +144,12 @@ fn mispredictions(graph: &Graph, costs: &CostTable) -> f32 {
     let branches = graph.nodes.iter().enumerate().filter(|(_, node)| node.is_live);
     let lost = branches.filter_map(|(index, node)| {
         let Odds { probability, predictability } = node.step.odds?;
-        let even_rate = if predictability == Predictability::Unknown { costs.unknown_miss_rate } else { 0.5 };
+        let even_rate = match predictability {
+            Predictability::Weighted | Predictability::Unpredictable => 0.5,
+            Predictability::Unknown => costs.unknown_miss_rate,
+            Predictability::Regular => costs.regular_miss_rate,
+            Predictability::Shared => 0.0,
+        };
         let misses = node.step.weight * 2.0 * probability.min(1.0 - probability) * even_rate;
         Some(misses * (costs.mispredict + ready(graph, graph.inputs(index)[0])))
     });

@@ -20,6 +20,7 @@ impl Display for CostTable {
         writeln!(out, "issue-width = {:?}", self.issue_width)?;
         writeln!(out, "mispredict = {:?}", self.mispredict)?;
         writeln!(out, "unknown-miss-rate = {:?}", self.unknown_miss_rate)?;
+        writeln!(out, "regular-miss-rate = {:?}", self.regular_miss_rate)?;
 
         writeln!(out, "\n[free]")?;
         write_list(out, "registers", &self.free_on_registers)?;

@@ -49,6 +49,10 @@ pub enum Predictability {
     Unpredictable,
     /// The probability is a guess, and the outcomes may follow a pattern.
     Unknown,
+    /// The probability is a guess, and the condition is of a kind that mostly does follow one.
+    Regular,
+    /// The select goes with another's branch, which is priced there.
+    Shared,
 }
 
 impl Odds {
@@ -101,25 +105,23 @@ impl Region {
         let holds_all = |region: &Self| {
             blocks.iter().all(|&block| region.header.is_some_and(|header| flow.loops.contains(header, block)))
         };
-        Self::small_loop(func, flow, blocks[0]).filter(holds_all).unwrap_or_else(|| {
-            let mut region = Self::default();
-            for (index, &block) in blocks.iter().enumerate() {
-                match index {
-                    0 => region.add_block(
-                        func,
-                        flow,
-                        block,
-                        reach(func.terminator(block), |inst| func.prev_inst(inst)),
-                        usize::MAX,
-                    ),
-                    _ if index + 1 == blocks.len() => {
-                        region.add_whole_block(func, flow, block, func.phis(block).count() + WINDOW_REACH)
-                    }
-                    _ => region.add_whole_block(func, flow, block, usize::MAX),
-                }
+        let in_loop = Self::small_loop(func, flow, blocks[0]).filter(holds_all);
+        in_loop.unwrap_or_else(|| Self::between(func, flow, blocks, WINDOW_REACH))
+    }
+
+    /// From `margin` instructions before the first block's terminator to as many after the last block's phis.
+    pub fn between(func: &Function, flow: &Flow, blocks: &[BlockId], margin: usize) -> Self {
+        let mut region = Self::default();
+        for (index, &block) in blocks.iter().enumerate() {
+            if index == 0 {
+                let first = func.insts_backwards(block).take(margin + 1).last().expect("a block has a terminator");
+                region.add_block(func, flow, block, first, usize::MAX);
+            } else {
+                let limit = if index + 1 == blocks.len() { func.phis(block).count() + margin } else { usize::MAX };
+                region.add_whole_block(func, flow, block, limit);
             }
-            region
-        })
+        }
+        region
     }
 
     /// One iteration of a loop of any size. A loop inside it counts as running once.
@@ -199,6 +201,13 @@ impl Region {
     /// Prices the code as if every use of `old` were one of `new`.
     pub fn substitute(&mut self, old: Value, new: Value) {
         self.substitutions.push((old, new));
+    }
+
+    /// Prices the code as if `inst` stood before `next`, and ran as often.
+    pub fn insert_before(&mut self, next: InstId, inst: InstId) {
+        if let Some(index) = self.steps.iter().position(|step| step.inst == next) {
+            self.steps.insert(index, Step { inst, weight: self.steps[index].weight, odds: None, is_omitted: false });
+        }
     }
 
     /// Prices the code as if `inst` were gone. Only what has side effects, such as a branch, needs this.

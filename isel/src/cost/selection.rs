@@ -7,7 +7,7 @@ use ir::{CastOp, Flags, Function, Intrinsic, Op, POINTER_BITS, TernOp, Type, UnO
 
 use super::estimate::{self, MUL_WIDE};
 use super::graph::{Graph, Input};
-use super::{Cost, Folds};
+use super::{Cost, Folds, Predictability};
 use crate::Context;
 
 const OFFSET: Type = Type::int(POINTER_BITS);
@@ -44,6 +44,7 @@ impl Forecast<'_> {
                 estimate::of_call(self.cx)
             }
             Op::Branch | Op::Switch | Op::IndirectBr => self.branch(node),
+            Op::Select if step.odds.is_some_and(|odds| odds.predictability == Predictability::Shared) => Cost::FREE,
             Op::Select if step.odds.is_some() => self.branch(node),
             Op::Select | Op::AtomicRmw(..) | Op::CmpXchg(_) => self.of(op, result()),
             Op::Load(_) => self.access(node, 0, result()),

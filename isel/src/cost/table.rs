@@ -19,6 +19,8 @@ pub struct CostTable {
     pub mispredict: f32,
     /// How often a branch with even odds is taken to be mispredicted when the IR says nothing of it.
     pub unknown_miss_rate: f32,
+    /// The same for a condition of a kind that mostly follows a pattern.
+    pub regular_miss_rate: f32,
     pub free_on_registers: Vec<FreeCast>,
     /// The casts that a load does for nothing.
     pub free_on_loads: Vec<FreeCast>,
@@ -113,6 +115,7 @@ impl CostTable {
         issue_width: 1.0,
         mispredict: 0.0,
         unknown_miss_rate: 0.25,
+        regular_miss_rate: 0.02,
         free_on_registers: Vec::new(),
         free_on_loads: Vec::new(),
         folds: Folds::empty(),

@@ -359,6 +359,7 @@ forms! {
     PACKED_FMUL: Wide = packed!(float Mul, SSE.commutes());
     PACKED_FDIV: Wide = packed!(float Div, SSE);
     PSHUFD: Form = form(Pshufd_xmm_xmmm128_imm8, &[Def(XMM), RegOrMem(XMM), Imm]);
+    SHUFPS: Form = form(Shufps_xmm_xmmm128_imm8, &[Tied(XMM), Use(XMM), Imm]);
     PUNPCKLQDQ: Form = sse(Punpcklqdq_xmm_xmmm128);
     PEXTRW: Form = form(Pextrw_r32_xmm_imm8, &[Def(R32), Use(XMM), Imm]);
     PINSRW: Form = form(Pinsrw_xmm_r32m16_imm8, &[Tied(XMM), RegOrMem(R32), Imm]);

@@ -50,6 +50,7 @@ impl Legality for X86_64 {
             Op::ICmp(_) => is_sized(operand),
             Op::FCmp(_) => is_native_float(operand),
             Op::Cast(op) => supports_cast(op, operand, ty),
+            Op::ShuffleVector => ty == operand && ty.bits() == 128 && ty.element_bits() >= 32,
             Op::ExtractElement | Op::InsertElement | Op::Fence { .. } => true,
             Op::AtomicRmw(RmwOp::Xchg | RmwOp::Add | RmwOp::Sub, _) | Op::CmpXchg(_) => is_sized(ty),
             Op::Intrinsic(intrinsic) => {

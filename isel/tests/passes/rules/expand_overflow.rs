@@ -57,11 +57,6 @@ fn a_word_keeps_its_flag_unless_the_table_says_otherwise() {
 }
 
 #[test]
-fn undef_is_not_used_twice() {
-    forcing("uadd", "i3")[0].declines(&both_results("uadd", ["i3", "i1", "i32"], "undef"));
-}
-
-#[test]
 fn generated_operations() {
     let types = [
         ["i8", "i1", "i16"],

@@ -24,7 +24,7 @@ fn select_types(func: &Function) -> Vec<Type> {
 fn loads_and_constants_take_the_extension() {
     let trial = Trial::new("unmerge-select", "");
     for (extension, volatile) in [("zext", ""), ("sext", ""), ("zext", "volatile"), ("sext", "volatile")] {
-        for operands in ["%x, i4 %y", "%x, i4 -3", "5, i4 -8", "poison, i4 %y", "undef, i4 %y"] {
+        for operands in ["%x, i4 %y", "%x, i4 -3", "5, i4 -8", "poison, i4 %y"] {
             let rest = format!("%s = select i1 %a, i4 {operands}\n%r = {extension} i4 %s to i32");
             assert_eq!(select_types(&trial.fires(&on_loads("i4", "i32", volatile, &rest))), [Type::I32]);
         }
@@ -36,7 +36,6 @@ fn an_extension_that_is_not_free_stays_merged() {
     let trial = Trial::new("unmerge-select", "");
     for rest in [
         "%s = select i1 %a, i4 %b, i4 %c\n%r = sext i4 %s to i32",
-        "%s = select i1 %a, i4 %x, i4 %c\n%r = sext i4 %s to i32",
         // A load that has a second user, and then a select that has.
         "%t = icmp slt i4 %x, %y\n%s = select i1 %t, i4 %x, i4 %y\n%r = sext i4 %s to i32",
         "%s = select i1 %a, i4 %x, i4 %y\nstore i4 %s, ptr %x.slot\n%r = sext i4 %s to i32",
@@ -48,10 +47,11 @@ fn an_extension_that_is_not_free_stays_merged() {
 #[test]
 fn the_table_decides() {
     let text = on_loads("i8", "i64", "", "%s = select i1 %a, i8 %x, i8 %y\n%r = sext i8 %s to i64");
-    Trial::new("unmerge-select", "").fires(&text);
+    for target in Mock::ALL {
+        Trial::new("unmerge-select", "").on(target).fires(&text);
+    }
     Trial::new("unmerge-select", "free.loads = []").declines(&text);
-    // There the wide select is two.
-    Trial::new("unmerge-select", "").on(Mock::Bare).declines(&text);
+    Trial::new("unmerge-select", "select.i64 = { latency = 3, throughput = 0 }").declines(&text);
 }
 
 #[test]

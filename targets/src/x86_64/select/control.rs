@@ -1,9 +1,9 @@
 //! Branches and selects.
 
-use ir::{FloatPredicate, Op, Type, Value};
+use ir::{FloatPredicate, InstId, Op, Type, Value};
 use isel::machine::{Address, Bank, Reg, RegType};
 
-use super::{compare, float, integer, operand};
+use super::{compare, float, integer, operand, vector};
 use crate::x86_64::Selector;
 use crate::x86_64::forms::*;
 
@@ -25,14 +25,19 @@ pub fn jump_to(sel: &mut Selector, target: Value) {
     sel.effect(&JMP_INDIRECT, (target,));
 }
 
-pub fn select(sel: &mut Selector, condition: Value, then: Value, otherwise: Value) -> Reg {
+pub fn select(sel: &mut Selector, inst: InstId) -> Reg {
     let func = sel.func;
+    let [condition, then, otherwise] = func.args_array(inst);
     let ty = func.ty(then);
     match (func.as_u64(then), func.as_u64(otherwise)) {
         // A register holds no poison, so here these are plain logic.
         (_, Some(0)) if ty == Type::I1 => return integer::alu(sel, &AND, condition, then),
         (Some(1), _) if ty == Type::I1 => return integer::alu(sel, &OR, condition, otherwise),
         _ if let Some(extreme) = float_extreme(sel, condition, then, otherwise) => return extreme,
+        // A float is otherwise moved under a short branch, which is faster as long as that is predicted.
+        _ if ty.is_vector() || matches!(ty, Type::F32 | Type::F64) && func.notes.unpredictable.contains(&inst) => {
+            return vector::blend(sel, condition, then, otherwise);
+        }
         _ => {}
     }
 

@@ -1,9 +1,9 @@
 //! Vectors of up to 128 bits, in SSE2. A shorter one is in the low lanes, and the rest of its register is arbitrary.
 
-use ir::{BinOp, Type, Value};
+use ir::{BinOp, Constant, Signedness, Type, Value};
 use isel::machine::Reg;
 
-use super::casts::reinterpret;
+use super::casts::{extend, reinterpret};
 use super::constants;
 use crate::x86_64::forms::*;
 use crate::x86_64::{Form, Selector};
@@ -35,6 +35,54 @@ pub fn binary(sel: &mut Selector, op: BinOp, a: Value, b: Value) -> Reg {
     };
     let a = sel.reg(a);
     sel.emit(form, (a, b))
+}
+
+/// `otherwise ^ (then ^ otherwise) & mask`, a select without a branch.
+pub fn blend(sel: &mut Selector, condition: Value, then: Value, otherwise: Value) -> Reg {
+    let mask = extend(sel, condition, Type::I32, Signedness::Signed);
+    let mask = sel.emit(TO_XMM.of(Type::I32), (mask,));
+    let mask = sel.emit(&PSHUFD, (mask, 0));
+    let (then, otherwise) = (sel.reg(then), sel.reg(otherwise));
+    let difference = sel.emit(&XORPS, (then, otherwise));
+    let change = sel.emit(&ANDPS, (difference, mask));
+    sel.emit(&XORPS, (change, otherwise))
+}
+
+/// A 32-bit quarter of a register.
+type Quarter = (Reg, i64);
+
+/// Lanes of 32 or 64 bits. `shufps` fills each half of its result from one register.
+pub fn shuffle(sel: &mut Selector, sources: [Value; 2], mask: Value) -> Reg {
+    let picks = [0, 1, 2, 3].map(|quarter| picked_quarter(sel, sources, mask, quarter));
+    let any = picks.into_iter().flatten().next().unwrap_or((sources[0], 0));
+    // A quarter that may be anything repeats its neighbour, so that it brings in no other register.
+    let picks = [0, 1, 2, 3].map(|quarter| picks[quarter].or(picks[quarter ^ 1]).unwrap_or(any));
+    let [a, b, c, d] = picks.map(|(source, quarter)| (sel.reg(source), quarter));
+    if picks.iter().all(|pick| pick.0 == any.0) {
+        return sel.emit(&PSHUFD, (a.0, selector([a, b, c, d])));
+    }
+    let ([a, b], [c, d]) = (in_one_register(sel, a, b), in_one_register(sel, c, d));
+    sel.emit(&SHUFPS, (a.0, c.0, selector([a, b, c, d])))
+}
+
+fn picked_quarter(sel: &Selector, sources: [Value; 2], mask: Value, quarter: u64) -> Option<(Value, i64)> {
+    let Constant::Vector(lanes) = sel.func.as_constant(mask)? else { return None };
+    let per_lane = 4 / lanes.len() as u64;
+    let picked = sel.func.as_u64(lanes[(quarter / per_lane) as usize])? * per_lane + quarter % per_lane;
+    let source = *sources.get((picked / 4) as usize)?;
+    (!sel.is_undefined(source)).then_some((source, (picked % 4) as i64))
+}
+
+fn in_one_register(sel: &mut Selector, first: Quarter, second: Quarter) -> [Quarter; 2] {
+    if first.0 == second.0 {
+        return [first, second];
+    }
+    let both = sel.emit(&SHUFPS, (first.0, second.0, selector([first, first, second, second])));
+    [(both, 0), (both, 2)]
+}
+
+fn selector(quarters: [Quarter; 4]) -> i64 {
+    quarters.iter().rev().fold(0, |bits, &(_, quarter)| bits << 2 | quarter)
 }
 
 pub fn extract(sel: &mut Selector, vector: Value, lane: Value) -> Reg {
