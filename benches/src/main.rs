@@ -40,6 +40,10 @@ enum Benchmark {
     Rules(rules::Options),
     /// Machine instructions and registers of the GPU kernels, compiled by minicc and by llc
     Gpu(gpu::sass::Options),
+    /// Prints a PTX cost table, modelled from the machine instructions that ptxas emits for each operation
+    GpuCosts(gpu::costs::Options),
+    /// Run times of the GPU kernels on this machine's GPU, compiled by minicc, llc and nvcc
+    GpuTimes(gpu::times::Options),
 }
 
 /// The compiler to be measured.
@@ -64,6 +68,8 @@ fn main() -> Result<()> {
         Benchmark::Model(options) => model::run(&options),
         Benchmark::Rules(options) => rules::run(&options),
         Benchmark::Gpu(options) => gpu::sass::run(&options),
+        Benchmark::GpuCosts(options) => gpu::costs::run(&options),
+        Benchmark::GpuTimes(options) => gpu::times::run(&options),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The targets, and the three sinks of a compiled module: ELF, assembly text and the JIT.
 
+pub mod cuda;
 pub mod cycles;
 pub mod jit;
 pub mod x86_64;

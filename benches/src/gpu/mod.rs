@@ -1,3 +1,5 @@
 //! Benchmarks of the PTX back end.
 
+pub mod costs;
 pub mod sass;
+pub mod times;

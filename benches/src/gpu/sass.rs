@@ -60,8 +60,7 @@ impl Options {
     /// The kernel's code for each column.
     fn measure(&self, kernel: &Kernel, minicc: &Path, columns: &[String]) -> Result<Vec<Sass>> {
         let architecture = Architecture(self.sm);
-        // The PTX version that clang is given knows of nothing later than Hopper.
-        let module = kernel.module("-O2", architecture.min(Architecture::HOPPER))?;
+        let module = kernel.module("-O2", architecture)?;
         self.keep(&format!("{}.ll", kernel.name), &fs::read_to_string(&module)?)?;
 
         let mut texts = vec![compile_with_llc(&module, architecture)?];

@@ -1,18 +1,21 @@
-//! Compares many generated programs between the interpreter and the JIT, and reduces those that differ.
+//! Compares many generated programs between the interpreter and compiled code, and reduces those that differ.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use runtime_tests::differential::{Campaign, Subject};
 use runtime_tests::generate::{Dialect, Seed, generate};
 use runtime_tests::target_dir;
 
 #[derive(Parser)]
-#[command(about = "Compares generated programs between minicc's interpreter and its JIT")]
+#[command(about = "Compares generated programs between minicc's interpreter and its compiled code")]
 struct Arguments {
+    /// What to compile for
+    #[arg(long, value_enum, default_value_t = Target::X86_64, conflicts_with = "reference")]
+    target: Target,
     /// How many programs to run
     #[arg(long, default_value_t = 100_000)]
     programs: u64,
@@ -42,17 +45,33 @@ struct Arguments {
     flags: Vec<String>,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Target {
+    /// Runs the programs with the JIT
+    #[value(name = "x86_64")]
+    X86_64,
+    /// Passes their PTX through ptxas, and runs it in the emulator and on the GPU if there is one
+    Nvptx64,
+}
+
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
     let seeds = arguments.seed..arguments.seed.saturating_add(arguments.programs);
-    let dialect = if arguments.reference { Dialect::Llvm } else { Dialect::Minicc };
+    let dialect = match arguments.target {
+        _ if arguments.reference => Dialect::Llvm,
+        Target::X86_64 => Dialect::Minicc,
+        Target::Nvptx64 => Dialect::Gpu,
+    };
     if arguments.print {
         print!("{}", ir::text::print(&generate(seeds, dialect)?));
         return Ok(ExitCode::SUCCESS);
     }
 
-    let subjects =
-        if arguments.reference { vec![Subject::reference()] } else { Subject::both_levels(&arguments.flags) };
+    let subjects = match dialect {
+        Dialect::Llvm => vec![Subject::reference()],
+        Dialect::Minicc => Subject::both_levels(&arguments.flags),
+        Dialect::Gpu => Subject::ptx(&arguments.flags),
+    };
     let campaign =
         Campaign { subjects, dialect, max_failures: arguments.max_failures, counts_forms: !arguments.skip_forms };
     let start = Instant::now();
@@ -69,6 +88,9 @@ fn main() -> Result<ExitCode> {
         println!("    {}", failure.save(&folder)?.display());
     }
     let (agreeing, failing, size) = (report.agreeing, report.failures.len(), report.coverage.instruction_count());
-    println!("{agreeing} programs agree and {failing} fail; {size} instructions in {elapsed:.1?}");
+    let functions = report.coverage.functions;
+    println!(
+        "{agreeing} programs agree and {failing} fail; {functions} functions and {size} instructions in {elapsed:.1?}"
+    );
     Ok(if failing == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -9,6 +9,8 @@ use strum::IntoEnumIterator;
 
 #[derive(Default)]
 pub struct Coverage {
+    /// Without the two that every module has.
+    pub functions: usize,
     ops: FxHashMap<Op, u64>,
     types: FxHashMap<Type, u64>,
     forms: BTreeMap<String, u64>,
@@ -16,6 +18,7 @@ pub struct Coverage {
 
 impl Coverage {
     pub fn count_instructions(&mut self, module: &Module) {
+        self.functions += module.functions.len() - 2;
         for func in &module.functions {
             for inst in func.all_insts() {
                 *self.ops.entry(func.op(inst)).or_default() += 1;

@@ -74,7 +74,7 @@ impl<'a, 'm> Body<'a, 'm> {
             (3, Self::atomic),
             (1, Self::hint),
             (3, Self::carry_chain),
-            (nested, Self::dynamic_stack_region),
+            (nested * u32::from(self.program.dialect.is_for_cpu()), Self::dynamic_stack_region),
             (nested, Self::register_pressure),
             (5 * nested, Self::diamond),
             (3 * nested, Self::counted_loop),
@@ -234,6 +234,11 @@ impl Body<'_, '_> {
 impl Body<'_, '_> {
     pub fn chance(&mut self, percent: u8) -> bool {
         self.rng.u8(..100) < percent
+    }
+
+    /// For a feature that a GPU lacks.
+    pub fn cpu_chance(&mut self, percent: u8) -> bool {
+        self.chance(percent) && self.program.dialect.is_for_cpu()
     }
 
     pub fn pick<T: Copy>(&mut self, options: &[T]) -> T {

@@ -36,7 +36,7 @@ impl Body<'_, '_> {
                 params.insert(0, Param { attrs: ParamAttrs::SRET, ..Param::new(Type::PTR) });
             }
         }
-        if !self.chance(15) {
+        if !self.cpu_chance(15) {
             let convention = self.pick(&[Convention::C, Convention::C, Convention::Fast]);
             return for_any_cpu(Signature { convention, params, result, fixed_params: None });
         }
@@ -183,7 +183,7 @@ impl Body<'_, '_> {
         let own = Signature::clone(&self.build.signature);
         let may_be_forced =
             own.fixed_params.is_none() && own.params.iter().all(|param| param.shape != Type::PTR.into());
-        let tail = if may_be_forced && self.chance(30) { Tail::Must } else { Tail::May };
+        let tail = if may_be_forced && self.cpu_chance(30) { Tail::Must } else { Tail::May };
         let mut signature = own.clone();
         if tail == Tail::May {
             signature = for_any_cpu(Signature { result: own.result, ..self.signature() });

@@ -113,7 +113,7 @@ impl Body<'_, '_> {
         let nodes: Vec<Node> = (0..self.rng.usize(2..=5)).map(|_| self.node(&variables)).collect();
         let mut blocks: Vec<BlockId> = nodes.iter().map(|node| node.block).collect();
         self.rng.shuffle(&mut blocks);
-        let (op, args, targets) = if self.chance(20) { self.computed_goto(blocks) } else { self.switch(&blocks) };
+        let (op, args, targets) = if self.cpu_chance(20) { self.computed_goto(blocks) } else { self.switch(&blocks) };
         // An edge from `indirectbr` cannot be split, so a target with other predecessors is the hard case.
         nodes.iter().for_each(|node| self.edge(node, &variables));
         self.build.inst(op, &args, &[], &targets);

@@ -5,7 +5,7 @@ use ir::{ApInt, BinOp, CastOp, FloatPredicate, MathFn, Op, TernOp, Type, UnOp, V
 use strum::IntoEnumIterator;
 
 use super::body::{Body, Recipe};
-use super::palette::any_float;
+use super::palette::{any_float, within};
 
 pub(super) const ARITHMETIC_OPS: [BinOp; 4] = [BinOp::FAdd, BinOp::FSub, BinOp::FMul, BinOp::FDiv];
 
@@ -51,7 +51,7 @@ impl Body<'_, '_> {
     }
 
     fn float_arithmetic(&mut self, ty: Type) -> Option<Value> {
-        let op = if self.chance(3) { BinOp::FRem } else { self.pick(&ARITHMETIC_OPS) };
+        let op = if self.cpu_chance(3) { BinOp::FRem } else { self.pick(&ARITHMETIC_OPS) };
         let [a, b] = self.operands(ty);
         Some(self.build.binary(op, a, b))
     }
@@ -103,7 +103,8 @@ impl Body<'_, '_> {
     }
 
     fn exact_library_function(&mut self, ty: Type) -> Option<Value> {
-        let function = ty.is_float().then(|| self.pick(&[MathFn::Ldexp, MathFn::Frexp, MathFn::Modf]))?;
+        let has_library = ty.is_float() && self.program.dialect.is_for_cpu();
+        let function = has_library.then(|| self.pick(&[MathFn::Ldexp, MathFn::Frexp, MathFn::Modf]))?;
         // The exponent that `frexp` gives for an infinity or a NaN is left open.
         let value = if function == MathFn::Frexp { self.within(ty, -1e30, 1e30) } else { self.value(ty) };
         if function == MathFn::Ldexp {
@@ -118,7 +119,8 @@ impl Body<'_, '_> {
     }
 
     fn converted_float(&mut self, ty: Type) -> Option<Value> {
-        let source = Some(ty.with_element(any_float(&mut self.rng))).filter(|&source| source != ty)?;
+        let element = within(self.program.dialect, any_float(&mut self.rng));
+        let source = Some(ty.with_element(element)).filter(|&source| source != ty)?;
         let value = (source.element_bits() <= 64 || !ty.is_vector()).then(|| self.value(source))?;
         Some(self.build.cast(if source.bits() < ty.bits() { CastOp::FpExt } else { CastOp::FpTrunc }, value, ty))
     }

@@ -97,7 +97,7 @@ impl Body<'_, '_> {
     }
 
     fn has_own_operations(&self, ty: Type) -> bool {
-        self.program.dialect == Dialect::Minicc && matches!(ty, Type::I32 | Type::I64)
+        self.program.dialect != Dialect::Llvm && matches!(ty, Type::I32 | Type::I64)
     }
 
     /// Adds or subtracts numbers of several limbs, at times with other work between the links.

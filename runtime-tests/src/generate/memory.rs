@@ -268,7 +268,10 @@ impl Body<'_, '_> {
         use AtomicOrdering::*;
         let ty = machine_int(&mut self.rng);
         let align = Align::at_least(ty.store_size().into());
-        let address = self.window(align.bytes(), align).start;
+        let address = match self.program.dialect.is_for_cpu() {
+            true => self.window(align.bytes(), align).start,
+            false => self.window_in(self.regions[0], align.bytes(), align).start,
+        };
         let access = |ordering| Access { atomic: Some(ordering), ..Access::aligned(align) };
         let any = access(self.pick(&[Monotonic, Acquire, Release, AcqRel, SeqCst]));
         match self.rng.u8(..8) {

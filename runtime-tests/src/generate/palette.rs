@@ -4,6 +4,8 @@ use fastrand::Rng;
 use ir::eval::float;
 use ir::{ApInt, BinOp, FloatKind, Signedness, Type};
 
+use super::program::Dialect;
+
 pub(super) const MACHINE_INTS: [Type; 4] = [Type::I8, Type::I16, Type::I32, Type::I64];
 
 /// The types and features that one program favours.
@@ -14,7 +16,7 @@ pub(super) struct Palette {
 }
 
 impl Palette {
-    pub fn new(rng: &mut Rng) -> Self {
+    pub fn new(rng: &mut Rng, dialect: Dialect) -> Self {
         let theme: fn(&mut Rng) -> Type = match rng.u8(..100) {
             0..35 => machine_int,
             35..60 => any_int,
@@ -22,7 +24,7 @@ impl Palette {
             75..87 => any_vector,
             _ => |rng| pick(rng, &[any_int, any_float, any_vector])(rng),
         };
-        let mut types: Vec<Type> = (0..rng.usize(1..=3)).map(|_| theme(rng)).collect();
+        let mut types: Vec<Type> = (0..rng.usize(1..=3)).map(|_| within(dialect, theme(rng))).collect();
         types.push(machine_int(rng));
         Self { types, emphasis: std::array::from_fn(|_| pick(rng, &[1, 8, 8, 32])) }
     }
@@ -42,6 +44,11 @@ impl Palette {
 
 pub(super) fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
     options[rng.usize(..options.len())]
+}
+
+/// The type, or the nearest that the dialect has.
+pub(super) fn within(dialect: Dialect, ty: Type) -> Type {
+    if ty.is_float() && ty.bits() > 64 && !dialect.is_for_cpu() { Type::F64 } else { ty }
 }
 
 pub(super) fn machine_int(rng: &mut Rng) -> Type {

@@ -24,6 +24,16 @@ pub enum Dialect {
     Llvm,
     /// With the operations that LLVM lacks.
     Minicc,
+    /// Those too, but nothing that a GPU lacks. The programs are shorter, since `ptxas` is slow.
+    Gpu,
+}
+
+impl Dialect {
+    /// Whether there may be floats beyond 64 bits, libm, variadic functions, forced tail calls, computed gotos, dynamic
+    /// stack objects, and atomics on the stack.
+    pub(super) fn is_for_cpu(self) -> bool {
+        self != Self::Gpu
+    }
 }
 
 /// What the functions of one program share.
@@ -65,8 +75,8 @@ fn add_program(
     dialect: Dialect,
 ) -> [GlobalId; 2] {
     let mut rng = Rng::with_seed(seed);
-    let total = module.globals.push(variable(&format!("p{seed}.total"), vec![0; 8], Align::at_least(8)));
-    let palette = Palette::new(&mut rng);
+    let total = module.globals.push(variable(&format!("p{seed}_total"), vec![0; 8], Align::at_least(8)));
+    let palette = Palette::new(&mut rng, dialect);
     let mut program =
         Program { module, wishes, dialect, palette, digest, total, data: Vec::new(), seed, symbol_count: 0 };
     for _ in 0..rng.usize(1..=2) {
@@ -76,6 +86,7 @@ fn add_program(
     }
 
     let size = if rng.u8(..20) == 0 { rng.usize(150..400) } else { rng.usize(30..120) };
+    let size = if dialect.is_for_cpu() { size } else { size / 3 };
     let entry = program.add_function(Signature::new([], Shape::Void), rng, |body| {
         body.statements_until(size);
         body.absorb_global_data();
@@ -88,7 +99,7 @@ fn add_program(
 impl Program<'_> {
     pub fn fresh_name(&mut self) -> String {
         self.symbol_count += 1;
-        format!("p{}.{}", self.seed, self.symbol_count)
+        format!("p{}_{}", self.seed, self.symbol_count)
     }
 
     pub fn add_function(&mut self, signature: Signature, mut rng: Rng, fill: impl FnOnce(&mut Body)) -> GlobalId {

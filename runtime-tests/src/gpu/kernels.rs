@@ -4,13 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::Architecture;
+use super::{Architecture, Argument, Launch};
 use crate::cache::cached;
 use crate::{Run, Tool, emit_ir, matching, output_for};
 
-/// A source file that defines `kernel(in, out, n)`.
+/// A source file that defines `kernel`.
 #[derive(Clone, Debug)]
 pub struct Kernel {
     /// Its path within `gpu-kernels`, without the extension.
@@ -46,22 +46,70 @@ impl Kernel {
 
     /// The file of clang's IR, at a level such as `-O2`.
     pub fn module(&self, level: &str, architecture: Architecture) -> Result<PathBuf> {
-        let architecture = format!("--cuda-gpu-arch={architecture}");
-        // Without a PTX version, clang asks a CUDA toolkit for one.
+        // Without a PTX version, clang asks a CUDA toolkit for one. This version knows nothing later than Hopper.
+        let architecture = format!("--cuda-gpu-arch={}", architecture.min(Architecture::HOPPER));
         let flags = ["-xcuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "--cuda-feature=+ptx78"];
         let flags = [&flags[..], &[&architecture, level]].concat();
-        let folder = self.cached(Tool::Clang, &flags, |folder| emit_ir(&self.source(), &flags, folder).map(drop))?;
-        Ok(output_for(&self.source(), "ll", &folder))
+        let source = self.source();
+        let folder = made_from(&source, Tool::Clang, &flags, |folder| emit_ir(&source, &flags, folder).map(drop))?;
+        Ok(output_for(&source, "ll", &folder))
     }
 
-    /// The folder that `fill` fills. It runs again only when a source, the tool or its flags have changed.
-    fn cached(&self, tool: Tool, flags: &[&str], fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-        let mut inputs = vec![tool.command().arg("--version").succeed()?];
-        for file in matching(&root(), "**/*.h")?.into_iter().chain([self.source(), root().join("host.cpp")]) {
-            inputs.push(fs::read_to_string(file)?);
-        }
-        cached(&format!("gpu/{}", self.name), (flags, inputs), fill)
+    /// The [`checksum`] that a benchmark gives on the CPU, built with g++.
+    pub fn host_checksum(&self) -> Result<String> {
+        let flags = ["-std=c++20", "-O1", "-fno-strict-aliasing", "-pthread"];
+        let host = root().join("host.cpp");
+        let compile_host = |folder: &Path| {
+            Tool::Gxx
+                .command()
+                .args(flags)
+                .arg("-c")
+                .arg(&host)
+                .arg("-o")
+                .arg(folder.join("host.o"))
+                .succeed()
+                .map(drop)
+        };
+        let object = made_from(&host, Tool::Gxx, &flags, compile_host)?.join("host.o");
+        // The object's path changes with its source.
+        let flags =
+            [&flags[..], &[object.to_str().context("the target folder's name is not UTF-8")?, "-xc++"]].concat();
+        let folder = made_from(&self.source(), Tool::Gxx, &flags, |folder| {
+            let program = folder.join("program");
+            Tool::Gxx.command().args(&flags).arg(self.source()).arg("-o").arg(&program).succeed()?;
+            Ok(fs::write(folder.join("checksum"), Command::new(program).succeed()?.trim())?)
+        })?;
+        Ok(fs::read_to_string(folder.join("checksum"))?)
     }
+}
+
+/// The folder that `fill` fills. It runs again only when the source, a header, the tool or its flags have changed.
+fn made_from(source: &Path, tool: Tool, flags: &[&str], fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let mut inputs = vec![tool.command().arg("--version").succeed()?];
+    for file in matching(&root(), "**/*.h")?.into_iter().chain([source.into()]) {
+        inputs.push(fs::read_to_string(file)?);
+    }
+    cached(&format!("gpu/{}", source.file_stem().unwrap_or_default().display()), (flags, inputs), fill)
+}
+
+/// What `host.cpp` does: `kernel(in, out, n)` on 2 blocks of 64 threads. The buffers are `scale` times as long.
+pub fn benchmark_launch(scale: u32) -> Launch {
+    let (words, mut state) = (4000 * scale, 1_u64);
+    let word = |index| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (if index < words / 4 * 3 { (state >> 32) as u32 } else { (state as i64 >> 63) as u32 }).to_le_bytes()
+    };
+    let input: Vec<u8> = (0..words).flat_map(word).collect();
+    let output = vec![0; input.len()];
+    let arguments =
+        vec![Argument::Buffer(input), Argument::Buffer(output), Argument::Value(words.to_le_bytes().into())];
+    Launch { kernel: "kernel".into(), blocks: [2, 1, 1], threads: [64, 1, 1], shared_bytes: 0, arguments }
+}
+
+/// FNV-1a, as `host.cpp` prints it.
+pub fn checksum(bytes: &[u8]) -> String {
+    let hash = bytes.iter().fold(2166136261_u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(16777619));
+    format!("{hash:08x}")
 }
 
 fn root() -> PathBuf {

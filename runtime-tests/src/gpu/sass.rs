@@ -16,7 +16,8 @@ pub struct Architecture(pub u32);
 impl Architecture {
     pub const AMPERE: Self = Self(80);
     pub const HOPPER: Self = Self(90);
-    pub const BLACKWELL: Self = Self(120);
+    /// Those for which the tests run `ptxas`.
+    pub const TESTED: [Self; 2] = [Self::AMPERE, Self::HOPPER];
 }
 
 impl std::fmt::Display for Architecture {

@@ -4,9 +4,11 @@
 mod calibrate;
 mod catalog;
 mod clock;
+mod gpu;
 mod prediction;
 mod probe;
 
 pub use calibrate::calibrate;
 pub use clock::Clock;
+pub use gpu::calibrate_gpu;
 pub use prediction::{LoopPrediction, Prediction, Profile};

@@ -41,15 +41,23 @@ pub struct Part<'a> {
 
 /// The text of a module whose `@probe(i64 %iterations, ptr %zeros)` repeats a group of steps.
 pub struct Probe {
-    text: String,
+    pub text: String,
     /// How many groups one iteration runs.
-    groups: u32,
+    pub groups: u32,
 }
 
 type Entry = unsafe extern "C" fn(iterations: u64, data: *const u8);
 
+/// Gives a call that returns its operand, such as `i32 %x`, in a way that no compiler sees through.
+type Hide = fn(ty: &str, operand: &str) -> String;
+
 impl Probe {
     pub fn new(parts: &[Part]) -> Self {
+        let hide: Hide = |ty, operand| format!("call {ty} asm sideeffect \"\", \"={},0\"({operand})", class(operand));
+        Self::hiding_with(hide, parts)
+    }
+
+    pub fn hiding_with(hide: Hide, parts: &[Part]) -> Self {
         let steps: u32 = parts.iter().map(|part| part.count).sum();
         let streams = parts.iter().map(|part| part.streams).max().unwrap_or(1);
         let groups = BODY_STEPS.div_ceil(steps).next_multiple_of(streams);
@@ -58,7 +66,7 @@ impl Probe {
         for group in 0..groups {
             for (index, part) in parts.iter().enumerate() {
                 for turn in group * part.count..(group + 1) * part.count {
-                    write_step(&mut body, part.step, &value(index, turn), &value(index, turn + part.streams));
+                    write_step(&mut body, part.step, &value(index, turn), &value(index, turn + part.streams), hide);
                 }
             }
         }
@@ -84,7 +92,7 @@ impl Probe {
         Self { text: module_text("", "", body), groups: 1 }
     }
 
-    fn module(&self) -> Result<Module> {
+    pub fn module(&self) -> Result<Module> {
         let mut sources = Sources::new();
         let file = sources.add("probe", self.text.as_str())?;
         ir::text::parse(&sources, file)
@@ -138,24 +146,36 @@ fn declarations(body: &str) -> String {
 }
 
 /// Spells out the notation of the [catalog](super::catalog).
-fn write_step(out: &mut String, step: &Step, input: &str, output: &str) {
+fn write_step(out: &mut String, step: &Step, input: &str, output: &str, hide: Hide) {
     let ending = if step.text.contains("$r") { format!("\n{output} = hide T $r") } else { String::new() };
     let text = (step.text.clone() + &ending).replace('T', &step.ty.to_string());
     let text =
         text.replace("$x", input).replace("$y", &format!("%{}", suffix(step.ty))).replace('$', &format!("{input}."));
-    let class = |operand: &str| if operand.starts_with('i') { 'r' } else { 'x' };
     for line in text.lines().map(str::trim) {
         let _ = if let Some(operand) = line.strip_prefix("keep ") {
             writeln!(out, "call void asm sideeffect \"\", \"{}\"({operand})", class(operand))
         } else if let Some((name, operand)) = line.split_once(" = hide ") {
             let ty = operand.rsplit_once(' ').map_or(operand, |(ty, _)| ty);
-            writeln!(out, "{name} = call {ty} asm sideeffect \"\", \"={},0\"({operand})", class(operand))
+            writeln!(out, "{name} = {}", hide(ty, operand))
         } else if let Some(label) = line.strip_prefix("label %") {
             writeln!(out, "{label}:")
         } else {
             writeln!(out, "{line}")
         };
     }
+}
+
+/// The constraint for a register that holds the operand.
+fn class(operand: &str) -> char {
+    if operand.starts_with('i') { 'r' } else { 'x' }
+}
+
+/// A compiler for the same processor that leaves a probe as it is written.
+pub fn as_written(compiler: &Compiler) -> Compiler {
+    let mut compiler = compiler.plain();
+    let passes = isel::pipeline::optional_passes().map(|(name, _)| name);
+    compiler.options.disabled = passes.filter(|name| !KEPT_PASSES.contains(name)).collect();
+    compiler
 }
 
 /// Compiles and times probes.
@@ -167,10 +187,7 @@ pub struct Bench {
 impl Bench {
     /// The probes are compiled for the features that `compiler` has.
     pub fn new(compiler: &Compiler) -> Self {
-        let mut compiler = compiler.plain();
-        let passes = isel::pipeline::optional_passes().map(|(name, _)| name);
-        compiler.options.disabled = passes.filter(|name| !KEPT_PASSES.contains(name)).collect();
-        Self { compiler, clock: Clock::default() }
+        Self { compiler: as_written(compiler), clock: Clock::default() }
     }
 
     /// How many instructions a group is compiled to.
