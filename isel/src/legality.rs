@@ -53,7 +53,7 @@ pub struct Spaces {
 
 /// On `i32` and on words, every target supports `add`, `sub`, `mul`, the divisions, logic, shifts, `icmp`, `select`,
 /// `AddCarry`, `SubBorrow`, `uadd` and `usub` with overflow, and `MulWide`. It supports logic and `select` on `i1`,
-/// casts between its integer and pointer register types, and loads and stores of every register type.
+/// casts between its integer and pointer register types, and aligned loads and stores of every register type.
 pub trait Legality {
     /// The integer type that wider ones are split into.
     fn word(&self) -> Type;
@@ -74,6 +74,16 @@ pub trait Legality {
 
     /// The widest type that one load or store moves at any alignment.
     fn widest_access(&self) -> Type;
+
+    /// Whether generated code may call libc, libm and libgcc. If not, it gets a loop or an error.
+    fn has_libraries(&self) -> bool {
+        true
+    }
+
+    /// Whether threads run in lockstep, so that a branch may cost both of its sides.
+    fn branches_diverge(&self) -> bool {
+        false
+    }
 
     fn stack_align(&self) -> Align;
 

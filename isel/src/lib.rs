@@ -17,5 +17,5 @@ mod target;
 mod timings;
 
 pub use context::{Context, OptLevel, Options, Pairing};
-pub use target::{Frame, Native, Target};
+pub use target::{Frame, Native, Target, Virtual};
 pub use timings::Timings;

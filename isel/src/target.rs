@@ -5,8 +5,8 @@ use ir::{InstId, Result, Signature, Signedness, Type, Value};
 use crate::code::SymbolNames;
 use crate::legality::Legality;
 use crate::machine::{
-    Address, Arg, CallKind, CallPlan, Cond, Encoder, FlagSet, Form, FrameNeeds, Inst, Item, Labels, Listing, PhysReg,
-    Reg, RegSet, Selector, Slack,
+    Address, Arg, CallKind, CallPlan, Cond, Encoder, FlagSet, Form, FrameNeeds, Inst, Item, Labels, Listing,
+    MachineFunction, PhysReg, Reg, RegSet, RegType, Selector, Slack,
 };
 
 /// Selection, for a target with or without physical registers.
@@ -19,11 +19,14 @@ pub trait Target: Legality + Sized + 'static {
     /// Emits nothing, but reads and defines whichever registers it is given.
     const MARKER: &'static Form<Self::Encoding>;
 
+    /// Whether the flags keep their state across a branch.
+    const FLAGS_LEAVE_BLOCKS: bool = true;
+
     /// Defines the function's parameters.
     fn enter(sel: &mut Selector<Self>) -> Result<()>;
 
     /// Emits an instruction of a legal function, and defines those of its results that are wanted. Phis, jumps,
-    /// `freeze`, `Pack`, `Unpack`, frame slots and inline assembly do not come here.
+    /// `freeze`, frame slots and the `Pack`s and `Unpack`s around calls do not come here.
     fn select(sel: &mut Selector<Self>, inst: InstId) -> Result<()>;
 
     /// Puts a constant in a register. Like the next, this leaves the flags alone.
@@ -31,29 +34,37 @@ pub trait Target: Legality + Sized + 'static {
 
     fn address_of(sel: &mut Selector<Self>, address: Address) -> Reg;
 
-    fn load(sel: &mut Selector<Self>, ty: Type, from: Address) -> Reg;
-
-    fn store(sel: &mut Selector<Self>, ty: Type, value: Reg, to: Address);
-
     /// The flags that a condition depends on.
     fn flags_tested(cond: Cond) -> FlagSet;
 
     /// Whether `cond` already has the outcome that `compare` would give it, after `writer` has computed `result`.
     fn leaves_same_flags(
-        writer: &Form<Self::Encoding>,
-        result: Reg,
-        compare: &Inst<Self::Encoding>,
-        cond: Cond,
-    ) -> bool;
+        _writer: &Form<Self::Encoding>,
+        _result: Reg,
+        _compare: &Inst<Self::Encoding>,
+        _cond: Cond,
+    ) -> bool {
+        false
+    }
 
     /// An instruction with the same results that leaves the carry flag alone.
-    fn sparing_carry(inst: &Inst<Self::Encoding>) -> Option<Inst<Self::Encoding>>;
+    fn sparing_carry(_inst: &Inst<Self::Encoding>) -> Option<Inst<Self::Encoding>> {
+        None
+    }
 
     /// How many low bits of the instruction's first result may be set.
     fn active_bits(&self, inst: &Inst<Self::Encoding>) -> u32;
 
     /// Gives the instruction a better form, if the slack allows one.
-    fn relax(&self, inst: &mut Inst<Self::Encoding>, slack: Slack);
+    fn relax(&self, _inst: &mut Inst<Self::Encoding>, _slack: Slack) {}
+}
+
+/// A target that writes text with virtual registers, for another tool to allocate.
+pub trait Virtual: Target {
+    fn copy(ty: RegType, to: Reg, from: Reg) -> Inst<Self::Encoding>;
+
+    /// Improves the function while it is still in SSA form.
+    fn refine(&self, machine: &mut MachineFunction<Self::Encoding>);
 }
 
 /// A target whose registers, frames and bytes are ours to choose.
@@ -65,6 +76,10 @@ pub trait Native: Target {
     const CALLEE_SAVED: RegSet;
 
     fn allocatable(needs: &FrameNeeds) -> RegSet;
+
+    fn load(sel: &mut Selector<Self>, ty: Type, from: Address) -> Reg;
+
+    fn store(sel: &mut Selector<Self>, ty: Type, value: Reg, to: Address);
 
     fn plan_call(sel: &Selector<Self>, signature: &Signature) -> CallPlan;
 

@@ -1,5 +1,6 @@
-//! `memcpy`, `memmove`, `memset` and `memcmp`: a few accesses if the length is a small constant, else a call.
+//! `memcpy`, `memmove`, `memset` and `memcmp`: a few accesses if the length is a small constant, else a call or a loop.
 
+use ir::analysis::KnownBits;
 use ir::{
     Access, Align, BinOp, CastOp, Constant, InstId, IntPredicate, Op, Shape, Signedness, Symbol, Type, Value,
     ValueList, fold,
@@ -19,8 +20,7 @@ type Chunks = Vec<(u32, Type)>;
 impl Legalizer<'_> {
     pub fn bulk_memory(&mut self, node: &Node, access: Access) -> Rewrite {
         let [to, source, length] = [node.args[0], node.args[1], node.args[2]];
-        let limit = if matches!(node.op, Op::MemSet(_)) { MAX_FILLS } else { MAX_COPIES };
-        match (node.op, self.chunks(length, self.target.widest_access(), limit)) {
+        match (node.op, self.chunks_of(node)) {
             (Op::MemSet(_), Some(chunks)) => self.fill(to, source, &chunks, access),
             (Op::MemMove(_), Some(chunks)) => self.copy(to, source, &chunks, access),
             (_, Some(chunks)) => chunks.chunks(1).for_each(|chunk| self.copy(to, source, chunk, access)),
@@ -32,6 +32,57 @@ impl Legalizer<'_> {
             (_, None) => return self.call_for("memcpy", &node.args, Shape::Void),
         }
         Some(ValueList::new())
+    }
+
+    pub fn moves_in_loop(&self, node: &Node) -> bool {
+        !self.target.has_libraries() && self.chunks_of(node).is_none()
+    }
+
+    /// Each round moves as much as both the alignment and the length allow. `memmove` runs backwards if it writes
+    /// above what it reads.
+    pub fn move_in_loop(&mut self, node: &Node, access: Access) {
+        let [to, source, length] = [node.args[0], node.args[1], node.args[2]];
+        let widest = self.target.widest_access();
+        let divisor = 1 << KnownBits::of(self, length).max().trailing_zeros().min(widest.store_size().ilog2());
+        let step = access.align.bytes().min(divisor);
+        let ty = if step == widest.store_size().into() { widest } else { Type::int(8 * step as u32) };
+        let (chunk, access) = ([(0, ty)], access.at_offset(step));
+
+        let before = self.block();
+        let (after, body) = (self.split_block(node.inst), self.add_block());
+        self.switch_to(before);
+        let (mut first, mut stride, mut end) = (self.zero(Type::I64), self.int(Type::I64, step as i64), length);
+        if matches!(node.op, Op::MemMove(_)) {
+            let [to, from] = [to, source].map(|pointer| self.cast(CastOp::AddrSpaceCast, pointer, Type::PTR));
+            let goes_down = self.icmp(IntPredicate::Ugt, to, from);
+            let (last, back) = (self.sub(length, stride), self.neg(stride));
+            [first, stride, end] =
+                [(last, first), (back, stride), (back, end)].map(|(down, up)| self.select(goes_down, down, up));
+        }
+        let is_empty = self.icmp_imm(IntPredicate::Eq, length, 0);
+        self.branch(is_empty, after, body);
+
+        self.switch_to(body);
+        let phi = self.phi(Type::I64, &[]);
+        let offset = self.result(phi);
+        let mut at_offset = |base| {
+            let ty = self.ty(base);
+            if ty.is_ptr() { self.value(Op::PtrAdd { stride: 1 }, &[base, offset], ty) } else { base }
+        };
+        let (to, source) = (at_offset(to), at_offset(source));
+        match node.op {
+            Op::MemSet(_) => self.fill(to, source, &chunk, access),
+            _ => self.copy(to, source, &chunk, access),
+        }
+        let next = self.add(offset, stride);
+        let is_done = self.icmp(IntPredicate::Eq, next, end);
+        self.branch(is_done, after, body);
+        self.set_incoming(phi, [(before, first), (body, next)]);
+    }
+
+    fn chunks_of(&self, node: &Node) -> Option<Chunks> {
+        let limit = if matches!(node.op, Op::MemSet(_)) { MAX_FILLS } else { MAX_COPIES };
+        self.chunks(node.args[2], self.target.widest_access(), limit)
     }
 
     /// Covers a constant length. The last access may overlap the one before it.

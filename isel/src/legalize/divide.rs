@@ -7,7 +7,7 @@ use super::sweep::{Legalizer, Node, Rewrite, one};
 
 impl Legalizer<'_> {
     pub fn divides_in_loop(&self, node: &Node) -> bool {
-        let has_library = node.ty == Type::I128 && self.word == Type::I64;
+        let has_library = node.ty == Type::I128 && self.word == Type::I64 && self.target.has_libraries();
         node.ty.is_int() && node.ty.bits() > self.word.bits() && self.is_whole_words(node.ty) && !has_library
     }
 

@@ -13,7 +13,8 @@ impl Legalizer<'_> {
     }
 
     pub fn call_for(&mut self, name: &str, args: &[Value], result: Shape) -> Rewrite {
-        let callee = self.address_of(Symbol::Runtime(RuntimeFn::named(name)?));
+        let function = RuntimeFn::named(name).filter(|_| self.target.has_libraries())?;
+        let callee = self.address_of(Symbol::Runtime(function));
         let types = self.types_of(args);
         let tail = if types.iter().any(|ty| ty.is_ptr()) { Tail::No } else { Tail::May };
         let site = CallSite { signature: Signature::new(types, result), attrs: FnAttrs::NOUNWIND, tail };

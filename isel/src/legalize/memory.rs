@@ -1,4 +1,4 @@
-//! Loads and stores of types that have no register. They touch exactly the bytes of the type, lowest first.
+//! Loads and stores of types that have no register, or too little alignment. They touch exactly the bytes of the type, lowest first.
 
 use ir::{Access, BinOp, CastOp, Op, RmwOp, Signedness, Type, Value, ValueList};
 
@@ -8,7 +8,7 @@ impl Legalizer<'_> {
     pub fn access(&mut self, node: &Node, access: Access) -> Rewrite {
         let ty = node.ty;
         if self.is_register(ty) {
-            return None;
+            return self.access_misaligned(node, access);
         }
         if ty.is_vector() && !ty.element_bits().is_multiple_of(8) {
             return self.access_as_integer(node);
@@ -17,6 +17,24 @@ impl Legalizer<'_> {
             return one(self.load_parts(ty, node.args[0], access));
         }
         self.store_parts(node.args[0], node.args[1], access);
+        Some(ValueList::new())
+    }
+
+    /// Before: an access that lacks the alignment that the target needs. After: one to each half.
+    fn access_misaligned(&mut self, node: &Node, access: Access) -> Rewrite {
+        let (ty, pointer) = (node.ty, *node.args.last()?);
+        if access.align.bytes() >= ty.store_size().into() {
+            return None;
+        }
+        let (half, offsets) = (Type::int(ty.bits() / 2), [0, ty.store_size() / 2]);
+        if node.op == Op::Load(access) {
+            let halves = offsets.map(|offset| self.load_at(half, pointer, offset, access));
+            let bits = self.value(Op::Pack, &halves, Type::int(ty.bits()));
+            return one(self.bits_as(bits, ty));
+        }
+        let bits = self.bits_of(node.args[0]);
+        let (low, high) = self.pair(Op::Unpack, &[bits], [half; 2]);
+        [low, high].into_iter().zip(offsets).for_each(|(half, offset)| self.store_at(half, pointer, offset, access));
         Some(ValueList::new())
     }
 

@@ -127,6 +127,12 @@ impl<'a> Legalizer<'a> {
                 Op::Binary(op) => self.divide_in_loop(&node, op),
                 Op::AtomicRmw(op, access) => self.update_in_loop(&node, op, access),
                 Op::VaArg => self.va_arg(&node),
+                Op::MemCopy(access) | Op::MemMove(access) | Op::MemSet(access) => {
+                    self.move_in_loop(&node, access);
+                    self.remove_inst(inst);
+                    changed = true;
+                    continue;
+                }
                 _ => {
                     changed |= edits.fold_terminator(self, block);
                     continue;
@@ -265,6 +271,7 @@ impl<'a> Legalizer<'a> {
         match node.op {
             Op::Binary(op) => op.is_division() && self.divides_in_loop(node),
             Op::AtomicRmw(op, access) => self.updates_in_loop(node, op, access),
+            Op::MemCopy(_) | Op::MemMove(_) | Op::MemSet(_) => self.moves_in_loop(node),
             op => op == Op::VaArg && self.variadic_type(node.ty).is_some(),
         }
     }

@@ -27,6 +27,7 @@ pub enum Role {
     Tied(RegType),
     /// Read from a register, a spill slot or an address.
     RegOrMem(RegType),
+    RegOrImm(RegType),
     /// Read from this register, which the instruction names.
     Fixed(PhysReg, RegType),
     /// Read from this register without naming it.
@@ -36,6 +37,8 @@ pub enum Role {
     Imm,
     Mem,
     Cond,
+    /// A modifier or a template, on a target that writes text.
+    Text,
     /// A block or a symbol to go to.
     Target,
 }

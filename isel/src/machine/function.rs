@@ -1,13 +1,16 @@
 //! A function in machine IR.
 
-use cranelift_entity::PrimaryMap;
-use ir::{Align, GlobalId, Loc, entity};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use indexmap::IndexSet;
+use ir::{Align, BlockId, GlobalId, Loc, Value, entity};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{Bank, FlagSet, Inst, PhysReg, Reg, RegSet, RegType};
 
 entity!(Label, "bb");
 entity!(DataId, "data");
+entity!(TextId, "text");
 
 pub struct MachineFunction<E: 'static> {
     pub id: GlobalId,
@@ -22,6 +25,10 @@ pub struct MachineFunction<E: 'static> {
     pub align: Align,
     /// The physical registers that it writes, known after allocation.
     pub written: RegSet,
+    pub texts: Texts,
+    /// The named value that a register holds, and the block that a label starts. Kept only for a virtual target.
+    pub values: SecondaryMap<Reg, Option<Value>>,
+    pub origins: SecondaryMap<Label, Option<BlockId>>,
 }
 
 pub struct Block<E: 'static> {
@@ -39,6 +46,24 @@ pub struct Block<E: 'static> {
     pub is_cold: bool,
     /// The first block of its innermost loop, or else the entry.
     pub region: Label,
+}
+
+/// The strings that instructions refer to. Equal ones have one id.
+#[derive(Default)]
+pub struct Texts(IndexSet<Box<str>, FxBuildHasher>);
+
+impl Texts {
+    pub fn intern(&mut self, text: &str) -> TextId {
+        TextId(self.0.get_index_of(text).unwrap_or_else(|| self.0.insert_full(text.into()).0) as u32)
+    }
+}
+
+impl std::ops::Index<TextId> for Texts {
+    type Output = str;
+
+    fn index(&self, id: TextId) -> &str {
+        &self.0[id.0 as usize]
+    }
 }
 
 /// Read-only data that follows the function's code.
@@ -92,8 +117,21 @@ impl<E> MachineFunction<E> {
     pub fn new(id: GlobalId, loc: Loc, align: Align) -> Self {
         // Entries for the physical registers, so that the virtual ones are numbered after them.
         let regs = (0..PhysReg::COUNT).map(|_| RegType { bank: Bank::Int, bits: 0 }).collect();
-        let (blocks, data, frame) = Default::default();
-        Self { id, loc, blocks, regs, data, labels: Vec::new(), frame, align, written: RegSet::EMPTY }
+        let (blocks, data, frame, texts, values, origins) = Default::default();
+        Self {
+            id,
+            loc,
+            blocks,
+            regs,
+            data,
+            labels: Vec::new(),
+            frame,
+            align,
+            written: RegSet::EMPTY,
+            texts,
+            values,
+            origins,
+        }
     }
 
     pub fn entry(&self) -> Label {

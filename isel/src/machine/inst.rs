@@ -3,7 +3,7 @@
 use ir::Loc;
 use smallvec::SmallVec;
 
-use super::{Area, DataId, FlagSet, Form, Kind, Label, PhysReg, Reg};
+use super::{Area, DataId, FlagSet, Form, Kind, Label, PhysReg, Reg, TextId};
 use crate::Target;
 use crate::code::Reference;
 
@@ -25,6 +25,7 @@ pub enum Arg {
     Cond(Cond),
     Block(Label),
     Symbol(Reference),
+    Text(TextId),
 }
 
 /// A target's condition code. Each is numbered beside its inverse, as both x86 and Arm have it.
@@ -52,6 +53,8 @@ pub enum Base {
     Reg(Reg),
     Frame(Area),
     Data(DataId),
+    /// Memory that the function declares in its own text.
+    Named(TextId),
     Symbol(Reference),
 }
 
@@ -161,6 +164,7 @@ arg_from! {
     Cond => Arg::Cond;
     Label => Arg::Block;
     Reference => Arg::Symbol;
+    TextId => Arg::Text;
 }
 
 /// An instruction's arguments, written as a tuple of registers, immediates, addresses and so on.
@@ -179,7 +183,7 @@ macro_rules! tuple_inputs {
     )*};
 }
 
-tuple_inputs! { () (a: A) (a: A, b: B) (a: A, b: B, c: C) }
+tuple_inputs! { () (a: A) (a: A, b: B) (a: A, b: B, c: C) (a: A, b: B, c: C, d: D) }
 
 impl Inputs for &[Arg] {
     fn into_args(self) -> impl IntoIterator<Item = Arg> {

@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use ir::Module;
 
-use super::{Address, Arg, Bank, Base, Data, MachineFunction, PhysReg, Reg};
+use super::{Address, Arg, Bank, Base, Data, MachineFunction, PhysReg, Reg, Texts};
 use crate::code::{Reference, Via};
 
 pub(super) fn function<E: Display>(machine: &MachineFunction<E>, module: &Module) -> String {
@@ -13,7 +13,7 @@ pub(super) fn function<E: Display>(machine: &MachineFunction<E>, module: &Module
         let cold = if block.is_cold { ", cold" } else { "" };
         _ = writeln!(text, "{label}({}): ; runs {:.2}{cold}", list(&block.params), block.frequency);
         for inst in &block.insts {
-            let args = list(inst.args.iter().map(|&arg| argument(arg, module)));
+            let args = list(inst.args.iter().map(|&arg| argument(arg, module, &machine.texts)));
             _ = writeln!(text, "  {}", format!("{} {args}", inst.form.name()).trim_end());
         }
         match block.successors[..] {
@@ -35,7 +35,7 @@ fn list(items: impl IntoIterator<Item: Display>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
-fn argument(arg: Arg, module: &Module) -> String {
+fn argument(arg: Arg, module: &Module, texts: &Texts) -> String {
     match arg {
         Arg::Def(def) => format!("def {}", register(def)),
         Arg::Use(input) => register(input),
@@ -43,18 +43,20 @@ fn argument(arg: Arg, module: &Module) -> String {
         Arg::In(input, fixed) => format!("{input} in {}", physical(fixed)),
         Arg::Out(def, fixed) => format!("def {def} in {}", physical(fixed)),
         Arg::Imm(value) => value.to_string(),
-        Arg::Mem(at) => address(at, module),
+        Arg::Mem(at) => address(at, module, texts),
+        Arg::Text(id) => format!("{:?}", &texts[id]),
         Arg::Cond(cond) => format!("cc{}", cond.0),
         Arg::Block(label) => label.to_string(),
         Arg::Symbol(reference) => symbol(reference, module),
     }
 }
 
-fn address(Address { base, index, scale, offset }: Address, module: &Module) -> String {
+fn address(Address { base, index, scale, offset }: Address, module: &Module, texts: &Texts) -> String {
     let base = match base {
         Base::None => "0".to_owned(),
         Base::Reg(base) => register(base),
         Base::Frame(area) => format!("{area:?}").to_lowercase(),
+        Base::Named(id) => texts[id].to_owned(),
         Base::Data(id) => id.to_string(),
         Base::Symbol(reference) => symbol(reference, module),
     };

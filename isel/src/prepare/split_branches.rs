@@ -12,7 +12,10 @@ use crate::Context;
 /// How many instructions before the branch are considered for moving to the second block.
 const SINK_WINDOW: usize = 16;
 
-pub fn run(func: &mut Function, _: &Context) -> ir::Result<()> {
+pub fn run(func: &mut Function, cx: &Context) -> ir::Result<()> {
+    if cx.target.branches_diverge() {
+        return Ok(());
+    }
     let mut pending: Vec<BlockId> = func.blocks().filter(|&block| joined_condition(func, block).is_some()).collect();
     if pending.is_empty() {
         return Ok(());

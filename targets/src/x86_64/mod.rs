@@ -85,14 +85,6 @@ impl Target for X86_64 {
         sel.emit(forms::LEA.of(Type::PTR), (address,))
     }
 
-    fn load(sel: &mut Selector, ty: Type, from: Address) -> Reg {
-        select::load_from(sel, ty, from)
-    }
-
-    fn store(sel: &mut Selector, ty: Type, value: Reg, to: Address) {
-        select::store_to(sel, ty, value, to);
-    }
-
     fn flags_tested(cond: Cond) -> FlagSet {
         regs::cc::flags_tested(cond)
     }
@@ -123,6 +115,14 @@ impl Native for X86_64 {
     fn allocatable(needs: &FrameNeeds) -> RegSet {
         let reserved: &[_] = if frame::has_frame_pointer(needs) { &[regs::RSP, regs::RBP] } else { &[regs::RSP] };
         regs::ALL.without(RegSet::of(reserved))
+    }
+
+    fn load(sel: &mut Selector, ty: Type, from: Address) -> Reg {
+        select::load_from(sel, ty, from)
+    }
+
+    fn store(sel: &mut Selector, ty: Type, value: Reg, to: Address) {
+        select::store_to(sel, ty, value, to);
     }
 
     fn plan_call(sel: &Selector, signature: &Signature) -> CallPlan {

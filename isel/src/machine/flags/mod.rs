@@ -16,7 +16,9 @@ use super::{Arg, Cond, FlagSet, Form, Inst, Kind, Label, MachineFunction, Reg};
 use crate::Target;
 
 pub(super) fn run<T: Target>(_: &T, machine: &mut MachineFunction<T::Encoding>) {
-    loops::restore_on_edges::<T>(machine);
+    if T::FLAGS_LEAVE_BLOCKS {
+        loops::restore_on_edges::<T>(machine);
+    }
     let mut awaited = restored_carries::<T>(machine);
     let mut inherited = SecondaryMap::<Label, Option<Box<Known<_>>>>::new();
     let mut holding = Vec::new();
@@ -27,7 +29,7 @@ pub(super) fn run<T: Target>(_: &T, machine: &mut MachineFunction<T::Encoding>) 
             holding.push((label, known.booleans.clone()));
         }
         // No edge is critical, so a branch's successors have no other predecessor.
-        if machine.blocks[label].terminator().form.kind == Kind::Branch {
+        if T::FLAGS_LEAVE_BLOCKS && machine.blocks[label].terminator().form.kind == Kind::Branch {
             for &next in &machine.blocks[label].successors {
                 if known.serves(&machine.blocks[next].insts) {
                     inherited[next] = Some(Box::new(known.clone()));

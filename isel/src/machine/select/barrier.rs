@@ -6,7 +6,7 @@ use ir::{Diagnostic, InlineAsm, InstId, Result, Type, Value};
 use smallvec::SmallVec;
 
 use super::Selector;
-use crate::Target;
+use crate::Native;
 use crate::machine::{Address, Arg, RegType};
 
 struct Output<'a> {
@@ -21,8 +21,8 @@ enum Destination {
     Memory { pointer: Value },
 }
 
-impl<T: Target> Selector<'_, T> {
-    pub(super) fn barrier(&mut self, inst: InstId, asm: &InlineAsm) -> Result<()> {
+impl<T: Native> Selector<'_, T> {
+    pub fn barrier(&mut self, inst: InstId, asm: &InlineAsm) -> Result<()> {
         let refuse = |what: String| Diagnostic::unsupported(self.func.loc(inst), what);
         if !asm.template.trim().is_empty() {
             return Err(refuse("inline assembly with a template that is not empty".to_owned()));

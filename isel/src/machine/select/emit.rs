@@ -45,9 +45,10 @@ impl<T: Target> Selector<'_, T> {
         match (role, input) {
             (Role::Tied(ty), Arg::Use(input)) => Arg::Tied { def: self.new_reg(ty), input },
             (Role::Fixed(fixed, _) | Role::In(fixed), Arg::Use(input)) => Arg::In(input, fixed),
-            (Role::Use(_) | Role::RegOrMem(_), Arg::Use(_))
+            (Role::Use(_) | Role::RegOrMem(_) | Role::RegOrImm(_), Arg::Use(_))
             | (Role::RegOrMem(_) | Role::Mem, Arg::Mem(_))
-            | (Role::Imm, Arg::Imm(_))
+            | (Role::Imm | Role::RegOrImm(_), Arg::Imm(_))
+            | (Role::Text, Arg::Text(_))
             | (Role::Cond, Arg::Cond(_))
             | (Role::Target, Arg::Block(_) | Arg::Symbol(_)) => input,
             _ => panic!("{input:?} does not fit {role:?}"),

@@ -60,7 +60,19 @@ pub struct Selector<'a, T: Target> {
     data: FxHashMap<Data, DataId>,
 }
 
-pub(super) fn run<T: Target>(target: &T, func: &Function, cx: &Context) -> Result<MachineFunction<T::Encoding>> {
+/// Whether the machine function is to say which values its registers hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Names {
+    Keep,
+    Drop,
+}
+
+pub(super) fn run<T: Target>(
+    target: &T,
+    func: &Function,
+    cx: &Context,
+    names: Names,
+) -> Result<MachineFunction<T::Encoding>> {
     let global = &cx.module.globals[func.id];
     let GlobalKind::Function(declaration) = &global.kind else { unreachable!("a body belongs to a function") };
     let mut machine = MachineFunction::new(func.id, global.loc, global.align);
@@ -98,6 +110,9 @@ pub(super) fn run<T: Target>(target: &T, func: &Function, cx: &Context) -> Resul
         sel.select_block(label)?;
     }
     sel.resolve_aliases();
+    if names == Names::Keep {
+        sel.keep_names();
+    }
     Ok(sel.machine)
 }
 
@@ -146,11 +161,10 @@ impl<T: Target> Selector<'_, T> {
             Op::Jump => self.jump(),
             // A register holds one fixed value, and no pattern looks through this to compute it twice.
             Op::Unary(UnOp::Freeze) => self.pass_through(inst),
-            Op::Unpack => {
+            Op::Unpack if !self.target.is_register_type(self.func.ty(self.func.args(inst)[0])) => {
                 let parts = self.parts(self.func.args(inst)[0]);
                 self.func.results(inst).zip(parts).for_each(|(result, part)| self.define(result, part));
             }
-            Op::InlineAsm(asm) => self.barrier(inst, &self.func.asms[asm])?,
             _ => T::select(self, inst)?,
         }
         Ok(())

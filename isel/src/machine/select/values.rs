@@ -4,6 +4,7 @@ use ir::{Constant, InstId, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::Selector;
+use super::edges::Origin;
 use crate::Target;
 use crate::machine::{Arg, Reg, RegType};
 
@@ -45,7 +46,7 @@ impl<'a, T: Target> Selector<'a, T> {
     }
 
     /// The registers in which a value of any type crosses a call.
-    pub(super) fn parts(&mut self, value: Value) -> SmallVec<[Reg; 2]> {
+    pub fn parts(&mut self, value: Value) -> SmallVec<[Reg; 2]> {
         let ty = self.func.ty(value);
         if self.target.is_register_type(ty) {
             return smallvec::smallvec![self.reg(value)];
@@ -74,7 +75,8 @@ impl<'a, T: Target> Selector<'a, T> {
         self.define(self.func.result(inst), reg);
     }
 
-    pub(super) fn alias(&mut self, known_as: Reg, reg: Reg) {
+    /// Users know `reg` as `known_as`.
+    pub fn alias(&mut self, known_as: Reg, reg: Reg) {
         self.aliases[known_as] = reg.into();
     }
 
@@ -86,6 +88,20 @@ impl<'a, T: Target> Selector<'a, T> {
                 *reg = next;
             }
         });
+    }
+
+    /// Notes the named values and the blocks that the registers and labels stand for.
+    pub(super) fn keep_names(&mut self) {
+        for (value, reg) in self.regs.iter().filter(|(value, _)| self.func.notes.value_names.contains_key(value)) {
+            if let Some(reg) = std::iter::successors(reg.expand(), |&reg| self.aliases[reg].expand()).last() {
+                self.machine.values[reg].get_or_insert(value);
+            }
+        }
+        for label in self.machine.blocks.keys() {
+            if let Origin::Block(block) = self.edges.origin(label) {
+                self.machine.origins[label] = Some(block);
+            }
+        }
     }
 
     /// The operation and operands of `value`, if computing it at the root costs nothing more: it has no other user,

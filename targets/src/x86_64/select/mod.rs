@@ -38,6 +38,7 @@ pub fn instruction(sel: &mut Selector, inst: InstId) -> Result<()> {
         (Op::Unreachable, _) => _ = sel.effect(&forms::UNREACHABLE, ()),
         (Op::Return, _) => sel.select_return(inst)?,
         (Op::Call(site), _) => sel.select_call(inst, &func.calls[site])?,
+        (Op::InlineAsm(asm), _) => sel.barrier(inst, &func.asms[asm])?,
         (Op::Binary(op), _) if op.is_division() => integer::divide(sel, inst, op),
         (Op::Overflow(op), &[a, b]) => carry::overflow(sel, inst, op, a, b),
         (Op::AddCarry | Op::SubBorrow, _) => carry::with_carry(sel, inst),

@@ -1,0 +1,152 @@
+//! Takes a function out of SSA form without allocating registers: a jump copies its arguments to the parameters.
+//!
+//! An argument that is computed just before its jump is computed straight into the parameter, where the order of the
+//! blocks alone shows that the parameter's old value is dead. No liveness analysis is needed for that.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Arg, Kind, Label, MachineFunction, Reg};
+use crate::Virtual;
+
+pub(super) fn run<T: Virtual>(machine: &mut MachineFunction<T::Encoding>) {
+    let homes = coalesce(machine);
+    let rename = |reg: &mut Reg| *reg = homes[*reg].unwrap_or(*reg);
+    machine.for_each_input(rename);
+    for arg in machine.blocks.values_mut().flat_map(|block| &mut block.insts).flat_map(|inst| &mut inst.args) {
+        if let Arg::Def(def) = arg {
+            rename(def);
+        }
+    }
+
+    for label in machine.blocks.keys() {
+        let [next] = machine.blocks[label].successors[..] else { continue };
+        let args = std::mem::take(&mut machine.blocks[label].args);
+        let parallel: Vec<_> = machine.blocks[next].params.iter().copied().zip(args).collect();
+        let copies = in_sequence(&parallel, |like| machine.regs.push(machine.regs[like]));
+        let insts = &mut machine.blocks[label].insts;
+        insts.retain(|inst| !inst.form.is(T::MARKER));
+        let jump = insts.len() - 1;
+        insts.splice(jump..jump, copies.into_iter().map(|(to, from)| T::copy(machine.regs[to], to, from)));
+    }
+}
+
+/// A block, and an index among its instructions.
+type Point = (Label, usize);
+
+#[derive(Clone, Copy, Default)]
+struct Life {
+    def: Option<Point>,
+    last_use: Option<Point>,
+    use_count: u32,
+}
+
+fn lives<E>(machine: &mut MachineFunction<E>) -> SecondaryMap<Reg, Life> {
+    let mut lives = SecondaryMap::<Reg, Life>::new();
+    for (label, block) in &mut machine.blocks {
+        let read =
+            |life: &mut Life, index| (life.last_use, life.use_count) = (Some((label, index)), life.use_count + 1);
+        for (index, inst) in block.insts.iter_mut().enumerate() {
+            // Only a plain instruction is sure to read all of its inputs before it writes.
+            let when = index + usize::from(inst.form.kind != Kind::Pure);
+            inst.for_each_input(|input| read(&mut lives[*input], when));
+            inst.defs().for_each(|def| lives[def].def = Some((label, index)));
+        }
+        block.args.iter().for_each(|&arg| read(&mut lives[arg], block.insts.len()));
+    }
+    lives
+}
+
+/// The parameter that each argument may share a register with.
+fn coalesce<E>(machine: &mut MachineFunction<E>) -> SecondaryMap<Reg, Option<Reg>> {
+    let lives = lives(machine);
+    let (branches, loop_starts) = (branches_into(machine), loop_starts(machine));
+    let starts_up_to = |label: Label| loop_starts.partition_point(|&start| start <= label);
+    let mut homes = SecondaryMap::<Reg, Option<Reg>>::new();
+    let (mut written_in, mut carried) = (FxHashSet::default(), EntitySet::new());
+    for (label, block) in &machine.blocks {
+        let [next] = block.successors[..] else { continue };
+        for (&arg, &param) in block.args.iter().zip(&machine.blocks[next].params) {
+            let is_near = |&(source, _): &Point| source == label || branches[label] == Some(source);
+            let Some(def) = lives[arg].def.filter(is_near).filter(|_| homes[arg].is_none()) else { continue };
+            let is_free = if def.0 < next {
+                // A block that comes first is not dominated by the parameter's, so the parameter is dead in it.
+                next > label && lives[arg].use_count == 1 && written_in.insert((param, def.0))
+            } else {
+                // An earlier use can be reached again only through the parameter's block, or an inner loop's start.
+                lives[param].last_use <= Some(def) && starts_up_to(def.0) == starts_up_to(next) && carried.insert(param)
+            };
+            if is_free {
+                homes[arg] = Some(param);
+            }
+        }
+    }
+    homes
+}
+
+/// For each successor of a branch, the branch's block. It has no other predecessor.
+fn branches_into<E>(machine: &MachineFunction<E>) -> SecondaryMap<Label, Option<Label>> {
+    let mut branches = SecondaryMap::new();
+    for (label, block) in machine.blocks.iter().filter(|(_, block)| block.terminator().form.kind == Kind::Branch) {
+        block.successors.iter().for_each(|&next| branches[next] = Some(label));
+    }
+    branches
+}
+
+/// The targets of the edges that go backwards, in order.
+fn loop_starts<E>(machine: &MachineFunction<E>) -> Vec<Label> {
+    let edges = machine.blocks.iter().flat_map(|(from, block)| block.successors.iter().map(move |&to| (from, to)));
+    let mut starts: Vec<_> = edges.filter(|(from, to)| to <= from).map(|(_, to)| to).collect();
+    starts.sort_unstable();
+    starts
+}
+
+/// Orders copies `(to, from)` that happen at once, so that none overwrites what a later one reads.
+fn in_sequence(parallel: &[(Reg, Reg)], mut spare_like: impl FnMut(Reg) -> Reg) -> Vec<(Reg, Reg)> {
+    let mut sources: FxHashMap<Reg, Reg> = parallel.iter().copied().filter(|(to, from)| to != from).collect();
+    let mut readers = FxHashMap::<Reg, u32>::default();
+    sources.values().for_each(|&from| *readers.entry(from).or_default() += 1);
+
+    let mut copies = Vec::new();
+    for &(mut to, _) in parallel {
+        while readers.get(&to).is_none_or(|&count| count == 0)
+            && let Some(from) = sources.remove(&to)
+        {
+            copies.push((to, from));
+            readers.entry(from).and_modify(|count| *count -= 1);
+            to = from;
+        }
+    }
+    // Only cycles are left.
+    for &(first, _) in parallel {
+        if sources.contains_key(&first) {
+            let (spare, mut to) = (spare_like(first), first);
+            copies.push((spare, first));
+            while let Some(from) = sources.remove(&to) {
+                copies.push((to, if from == first { spare } else { from }));
+                to = from;
+            }
+        }
+    }
+    copies
+}
+
+#[cfg(test)]
+mod tests {
+    use cranelift_entity::EntityRef;
+
+    use super::*;
+
+    #[test]
+    fn every_parallel_copy_of_four_registers_keeps_its_values() {
+        for choice in 0..5_usize.pow(4) {
+            let sources = [0, 1, 2, 3].map(|digit| choice / 5_usize.pow(digit) % 5);
+            let parallel: Vec<_> = (0..).map(Reg::new).zip(sources.map(Reg::new)).collect();
+            let mut values = [0, 1, 2, 3, 4, 5];
+            for (to, from) in in_sequence(&parallel, |_| Reg::new(5)) {
+                values[to.index()] = values[from.index()];
+            }
+            assert_eq!(values[..4], sources);
+        }
+    }
+}
