@@ -4,22 +4,36 @@ use std::env::consts::ARCH;
 
 use ir::{Diagnostic, Loc, Module, SourcePosition, Sources};
 use isel::cost::CostTable;
-use targets::Compiler;
 use targets::jit::{Jit, ModuleId};
+use targets::{Compiler, Processor};
 
-use crate::Error;
 use crate::triple::{self, Arch};
+use crate::{Error, Options};
 
 pub struct Driver {
     pub compiler: Compiler,
     /// The triple or processor that was asked for, if any.
     target: Option<String>,
+    /// Their CPU and features are read anew for each processor family that a module names.
+    options: Options,
+    cost_file: Option<ir::FileId>,
     sources: Sources,
 }
 
 impl Driver {
-    pub fn new(compiler: Compiler, target: Option<String>) -> Self {
-        Self { compiler, target, sources: Sources::default() }
+    pub fn new(compiler: Compiler, target: Option<String>, options: Options) -> Result<Self, Error> {
+        let is_for_gpu =
+            options.cpu.as_deref().is_some_and(|cpu| cpu.starts_with("sm_")) || options.features.starts_with("+ptx");
+        let unnamed = if is_for_gpu { Arch::Nvptx64 } else { Arch::X86_64 };
+        let arch = target.as_deref().and_then(Arch::of_triple).unwrap_or(unnamed);
+        let mut driver = Self { compiler, target, options, cost_file: None, sources: Sources::default() };
+        driver.aim_at(arch).map(|()| driver)
+    }
+
+    fn aim_at(&mut self, arch: Arch) -> Result<(), Error> {
+        let Options { cpu, features, .. } = &self.options;
+        self.compiler.processor = Processor::new(arch, cpu.as_deref(), features).map_err(Error::new)?;
+        self.parse_costs()
     }
 
     /// `name` is what errors call the text.
@@ -30,12 +44,23 @@ impl Driver {
             timings.time("parse", || ir::text::parse(&self.sources, file)).map_err(|error| self.report(error))?;
         self.check_target(&module).map_err(|error| self.report(error))?;
         timings.time("verify", || ir::verify::module(&module)).map_err(|error| self.report(error))?;
+        let triple = module.triple.as_ref().map(|(triple, _)| triple).filter(|triple| triple::is_supported(triple));
+        if let Some(arch) = triple.and_then(|triple| Arch::of_triple(triple)).filter(|&arch| arch != self.arch()) {
+            self.aim_at(arch)?;
+        }
         Ok(module)
     }
 
     /// Compiles with this cost table from now on.
     pub fn read_costs(&mut self, name: String, text: Vec<u8>) -> Result<(), Error> {
-        let file = self.sources.add(name, text).map_err(|error| self.report(error))?;
+        self.cost_file = Some(self.sources.add(name, text).map_err(|error| self.report(error))?);
+        self.parse_costs()
+    }
+
+    /// What the file leaves out comes from the processor's built-in table.
+    fn parse_costs(&mut self) -> Result<(), Error> {
+        let Some(file) = self.cost_file else { return Ok(()) };
+        self.compiler.costs = None;
         let start = self.sources.start(file);
         let table = match str::from_utf8(self.sources.text(file)) {
             Ok(text) => CostTable::parse(text, start, self.compiler.costs()),
@@ -43,6 +68,11 @@ impl Driver {
         };
         self.compiler.costs = Some(table.map_err(|error| self.report(error))?);
         Ok(())
+    }
+
+    /// That of the last module that named one, or else the one that was asked for.
+    pub fn arch(&self) -> Arch {
+        self.compiler.processor.arch()
     }
 
     pub fn link(&self, mut modules: Vec<Module>) -> Result<Module, Error> {

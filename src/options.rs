@@ -1,7 +1,6 @@
 //! The choices that the library offers.
 
 use targets::Compiler;
-use targets::x86_64::FeatureRequest;
 
 use crate::Error;
 use crate::driver::Driver;
@@ -12,7 +11,7 @@ use crate::driver::Driver;
 pub struct Options {
     /// How hard to optimize.
     pub level: OptLevel,
-    /// As `-mcpu`: the CPU for functions that name none, such as `native` or `x86-64-v3`.
+    /// As `-mcpu`: the CPU for functions that name none, such as `native` or `x86-64-v3`; or the GPU, such as `sm_90`.
     pub cpu: Option<String>,
     /// As `-mattr`: features to add or take away, such as `+bmi2,-avx`.
     pub features: String,
@@ -34,18 +33,19 @@ pub enum OptLevel {
 }
 
 impl Options {
-    pub(crate) fn compiler(&self) -> Result<Compiler, Error> {
+    /// `target` is the triple or processor family that was asked for.
+    pub(crate) fn driver_for(&self, target: Option<String>) -> Result<Driver, Error> {
         let level = match self.level {
             OptLevel::O0 => isel::OptLevel::O0,
             OptLevel::O1 => isel::OptLevel::O1,
             OptLevel::O2 => isel::OptLevel::O2,
             OptLevel::O3 => isel::OptLevel::O3,
         };
-        let features = FeatureRequest::new(self.cpu.as_deref(), &self.features).map_err(Error::new)?;
-        Ok(Compiler { features, options: isel::Options { level, ..Default::default() }, ..Default::default() })
+        let compiler = Compiler { options: isel::Options { level, ..Default::default() }, ..Default::default() };
+        Driver::new(compiler, target, self.clone())
     }
 
     pub(crate) fn driver(&self) -> Result<Driver, Error> {
-        Ok(Driver::new(self.compiler()?, None))
+        self.driver_for(None)
     }
 }

@@ -1,24 +1,9 @@
 //! The names of targets: `-march` values and triples.
 
-/// A processor family that minicc has heard of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
-pub enum Arch {
-    #[strum(to_string = "x86_64", serialize = "x86-64", serialize = "amd64")]
-    X86_64,
-    #[strum(to_string = "aarch64", serialize = "arm64")]
-    AArch64,
-    #[strum(to_string = "nvptx64", serialize = "ptx")]
-    Nvptx64,
-}
+pub use targets::Arch;
 
 /// What may follow the processor and the vendor in the triple of a 64-bit System V target with ELF files.
 const SYSTEMS: &[&str] = &["unknown", "none", "linux", "gnu", "musl", "elf"];
-
-impl Arch {
-    pub fn of_triple(triple: &str) -> Option<Self> {
-        triple.split('-').next()?.parse().ok()
-    }
-}
 
 /// Whether minicc generates code for a triple, or a processor's name.
 pub fn is_supported(triple: &str) -> bool {
@@ -26,9 +11,11 @@ pub fn is_supported(triple: &str) -> bool {
     // The vendor may be left out, so a system may stand in its place.
     let vendor = parts.next().unwrap_or_default();
     let is_foreign = ["apple", "windows", "darwin", "mingw", "w64"].iter().any(|name| vendor.starts_with(name));
-    Arch::of_triple(triple) == Some(Arch::X86_64)
-        && !is_foreign
-        && parts.all(|part| part.is_empty() || SYSTEMS.contains(&part))
+    match Arch::of_triple(triple) {
+        Some(Arch::X86_64) => !is_foreign && parts.all(|part| part.is_empty() || SYSTEMS.contains(&part)),
+        Some(Arch::Nvptx64) => parts.all(|part| ["", "cuda", "unknown"].contains(&part)),
+        Some(Arch::AArch64) | None => false,
+    }
 }
 
 #[cfg(test)]

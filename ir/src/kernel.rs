@@ -21,7 +21,7 @@ pub struct Kernel {
 
 impl Kernel {
     /// Each bound that is set, by its name in the text.
-    pub(crate) fn bounds(&self) -> impl Iterator<Item = (&'static str, &[u32])> {
+    pub fn bounds(&self) -> impl Iterator<Item = (&'static str, &[u32])> {
         let all = [
             ("maxntid", &self.max_threads[..]),
             ("reqntid", &self.required_threads),

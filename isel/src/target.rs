@@ -19,9 +19,6 @@ pub trait Target: Legality + Sized + 'static {
     /// Emits nothing, but reads and defines whichever registers it is given.
     const MARKER: &'static Form<Self::Encoding>;
 
-    /// Whether the flags keep their state across a branch.
-    const FLAGS_LEAVE_BLOCKS: bool = true;
-
     /// Defines the function's parameters.
     fn enter(sel: &mut Selector<Self>) -> Result<()>;
 

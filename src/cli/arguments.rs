@@ -16,7 +16,7 @@ Examples:
 
 Long options also take a single dash, as those of llc do.";
 
-/// Compiles LLVM IR text to x86-64 assembly, objects and executables, or runs it.
+/// Compiles LLVM IR text to x86-64 assembly, objects and executables or to PTX, or runs it.
 #[derive(Debug, Parser)]
 #[command(name = "minicc", version, after_help = EXAMPLES, args_override_self = true)]
 #[command(group = ArgGroup::new("action").args(["assembly", "object", "filetype", "emit", "run", "interpret", "measure", "calibrate"]))]
@@ -45,13 +45,13 @@ pub struct Arguments {
     #[arg(short = 'L', value_name = "DIR", help_heading = "Output")]
     pub library_paths: Vec<OsString>,
 
-    /// x86_64, or a CPU such as native or x86-64-v3 [default: the module's target, else the host]
+    /// x86_64, nvptx64, or a CPU such as native or x86-64-v3 [default: the module's target, else the host]
     #[arg(long, value_name = "ARCH", help_heading = "Code")]
     pub march: Option<String>,
     /// The target, as in x86_64-linux-gnu
     #[arg(long, value_name = "TRIPLE", help_heading = "Code")]
     pub mtriple: Option<String>,
-    /// The CPU for functions that name none
+    /// The CPU for functions that name none, or the GPU, as in sm_90
     #[arg(long, value_name = "CPU", help_heading = "Code")]
     pub mcpu: Option<String>,
     /// Features to add or take away, as in +bmi2,-avx

@@ -8,6 +8,7 @@ use super::files::{self, Mode};
 use super::{Inputs, linker};
 use crate::Error;
 use crate::driver::Driver;
+use crate::triple::Arch;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Product {
@@ -37,8 +38,9 @@ impl Product {
     }
 
     /// Beside the input, as `llc` has it.
-    fn default_path(self, input: &Path) -> PathBuf {
+    fn default_path(self, input: &Path, arch: Arch) -> PathBuf {
         let extension = match self {
+            Self::Assembly if !files::is_standard(input) && arch == Arch::Nvptx64 => "ptx",
             Self::Assembly if !files::is_standard(input) => "s",
             Self::Object if !files::is_standard(input) => "o",
             _ => return "-".into(),
@@ -54,16 +56,18 @@ pub fn build(driver: &mut Driver, arguments: &Arguments, inputs: &Inputs) -> Res
     if product != Product::Executable {
         inputs.refuse_linker_inputs(arguments)?;
     }
-    let jobs: Vec<(&[&Path], PathBuf)> = match &arguments.output {
-        Some(output) => vec![(&inputs.modules, output.clone())],
-        None if product == Product::Executable => vec![(&inputs.modules, "a.out".into())],
-        None => inputs.modules.chunks(1).map(|input| (input, product.default_path(input[0]))).collect(),
-    };
-    refuse_to_overwrite(&arguments.inputs, jobs.iter().map(|(_, output)| output))?;
+    let is_one_output = arguments.output.is_some() || product == Product::Executable;
+    let jobs = if is_one_output { vec![&inputs.modules[..]] } else { inputs.modules.chunks(1).collect() };
+    refuse_to_overwrite(&arguments.inputs, arguments.output.iter())?;
 
     let mut outputs = Vec::new();
-    for (modules, path) in jobs {
+    for modules in jobs {
         let bytes = (!modules.is_empty()).then(|| compile(driver, modules, product)).transpose()?;
+        let path = match &arguments.output {
+            Some(output) => output.clone(),
+            None if product == Product::Executable => "a.out".into(),
+            None => product.default_path(modules[0], driver.arch()),
+        };
         outputs.push(match product {
             Product::Executable => {
                 (path, linker::link(bytes.as_deref(), &inputs.for_linker, arguments)?, Mode::Executable)
@@ -71,6 +75,7 @@ pub fn build(driver: &mut Driver, arguments: &Arguments, inputs: &Inputs) -> Res
             _ => (path, bytes.unwrap_or_default(), Mode::Data),
         });
     }
+    refuse_to_overwrite(&arguments.inputs, outputs.iter().map(|(path, ..)| path))?;
     outputs.iter().try_for_each(|(path, bytes, mode)| files::write(path, bytes, *mode))
 }
 

@@ -4,7 +4,6 @@ use isel::combine::Decisions;
 use isel::pipeline::optional_passes;
 use isel::{Pairing, Timings};
 use targets::RelocationModel;
-use targets::x86_64::Features;
 
 use super::arguments::{Arguments, Level, Pairs, Relocation};
 use crate::driver::Driver;
@@ -21,7 +20,8 @@ pub fn driver(arguments: &Arguments) -> Result<Driver, Error> {
         Level::O3 => OptLevel::O3,
     };
     let cpu = arguments.mcpu.as_deref().or(cpu).map(str::to_owned);
-    let mut compiler = Options { level, cpu, features: arguments.mattr.join(",") }.compiler()?;
+    let mut driver = Options { level, cpu, features: arguments.mattr.join(",") }.driver_for(target)?;
+    let compiler = &mut driver.compiler;
 
     // Code that runs in memory may be far from what it refers to.
     if arguments.relocation_model == Relocation::Static && !arguments.run && arguments.measure.is_none() {
@@ -39,7 +39,6 @@ pub fn driver(arguments: &Arguments) -> Result<Driver, Error> {
     if arguments.explain.is_some() {
         compiler.options.decisions = Decisions::recording();
     }
-    let mut driver = Driver::new(compiler, target);
     if let Some(path) = &arguments.costs {
         let (name, text) = super::files::read(path)?;
         driver.read_costs(name, text)?;
@@ -62,7 +61,7 @@ fn read_march(march: Option<&str>) -> Result<(Option<Arch>, Option<&str>), Error
     let Some(name) = march else { return Ok((None, None)) };
     match name.parse() {
         Ok(arch) => Ok((Some(arch), None)),
-        Err(_) if Features::of_cpu(name).is_some() => Ok((Some(Arch::X86_64), Some(name))),
+        Err(_) if let Some(arch) = Arch::of_cpu(name) => Ok((Some(arch), Some(name))),
         Err(_) => Err(Error::new(format!("unknown target or CPU '{name}'; try x86_64, x86-64-v3 or native"))),
     }
 }

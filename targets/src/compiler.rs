@@ -9,22 +9,24 @@ use cranelift_entity::SecondaryMap;
 use ir::{Diagnostic, Function, Global, GlobalId, GlobalKind, Module, Result, TargetAttrs};
 use isel::code::MachineCode;
 use isel::cost::CostTable;
+use isel::legality::Legality;
 use isel::{Context, machine, pipeline};
 use rayon::iter::{IntoParallelRefMutIterator, ParallelBridge, ParallelIterator};
 
-use crate::RelocationModel;
 use crate::cycles::{Prediction, Profile};
 use crate::output::architecture::{self, Architecture};
 use crate::output::image::Image;
 use crate::output::plan::Plan;
 use crate::output::spelling::Spellings;
 use crate::output::{assembly, elf};
-use crate::x86_64::{self, FeatureRequest, Features, X86_64};
+use crate::ptx::{self, Gpu, GpuRequest, Ptx};
+use crate::x86_64::{self, Features, X86_64};
+use crate::{Processor, RelocationModel};
 
 /// Each method takes the bodies out of the module, and frees each one as soon as it is compiled.
 #[derive(Debug, Default)]
 pub struct Compiler {
-    pub features: FeatureRequest,
+    pub processor: Processor,
     pub relocation: RelocationModel,
     pub options: isel::Options,
     /// In place of the target's built-in table.
@@ -41,10 +43,15 @@ impl Compiler {
     }
 
     pub fn assembly(&self, module: &mut Module) -> Result<String> {
+        if let Processor::Ptx(request) = &self.processor {
+            let (gpu, bodies) =
+                self.on_gpu(module, request, |target, func, cx| ptx::function_text(target, &func, cx))?;
+            return self.options.timings.time("write", || ptx::module_text(module, gpu, &bodies));
+        }
         let functions = take_bodies(module);
         let plan = Plan::new(module)?;
         let names = Spellings::new(&plan);
-        let bodies = self.each_function(module, functions, |target, func, cx| {
+        let bodies = self.on_cpu(module, functions, |target, func, cx| {
             let listing = machine::compile(target, &func, cx)?;
             let mut text = String::new();
             cx.options.timings.time("print", || listing.write_assembly(&names, &mut text));
@@ -63,19 +70,32 @@ impl Compiler {
 
     /// Runs the passes over the IR, and puts the bodies back.
     pub fn combine(&self, module: &mut Module) -> Result<()> {
-        let functions = take(&mut module.functions);
-        module.functions = self.each_function(module, functions, |_, func, _| Ok(func))?;
+        module.functions = match &self.processor {
+            Processor::Ptx(request) => self.on_gpu(module, request, |_, func, _| Ok(func))?.1,
+            Processor::X86_64(_) => {
+                let functions = take(&mut module.functions);
+                self.on_cpu(module, functions, |_, func, _| Ok(func))?
+            }
+        };
         Ok(())
     }
 
     pub fn machine_ir(&self, module: &mut Module) -> Result<String> {
-        let functions = take_bodies(module);
-        Ok(self.each_function(module, functions, |target, func, cx| machine::dump(target, &func, cx))?.join("\n"))
+        let dumps = match &self.processor {
+            Processor::Ptx(request) => {
+                self.on_gpu(module, request, |target, func, cx| machine::dump(target, &func, cx))?.1
+            }
+            Processor::X86_64(_) => {
+                let functions = take_bodies(module);
+                self.on_cpu(module, functions, |target, func, cx| machine::dump(target, &func, cx))?
+            }
+        };
+        Ok(dumps.join("\n"))
     }
 
     pub(crate) fn machine_code(&self, module: &mut Module) -> Result<SecondaryMap<GlobalId, MachineCode>> {
         let functions = take_bodies(module);
-        let code = self.each_function(module, functions, |target, func, cx| {
+        let code = self.on_cpu(module, functions, |target, func, cx| {
             let listing = machine::compile(target, &func, cx)?;
             Ok((func.id, cx.options.timings.time("encode", || listing.encode())))
         })?;
@@ -86,64 +106,98 @@ impl Compiler {
     pub fn predict(&self, module: &mut Module, profile: &Profile) -> Result<Prediction> {
         let mut functions = take(&mut module.functions);
         functions.retain(|func| func.id == profile.function());
-        let target = X86_64::new(self.features_of(module, &functions).remove(0)?, self.relocation);
+        let target = self.cpu_targets(module, &functions)?.remove(0)?;
         let cx = Context { module, target: &target, costs: self.costs(), options: &self.options };
         Ok(profile.predict(&mut functions[0], &cx))
     }
 
     /// For the same processor, with the default options.
     pub fn plain(&self) -> Self {
-        Self { features: self.features.clone(), ..Self::default() }
+        Self { processor: self.processor.clone(), ..Self::default() }
     }
 
     pub fn costs(&self) -> &CostTable {
-        self.costs.as_ref().unwrap_or_else(|| x86_64::built_in_costs())
+        self.costs.as_ref().unwrap_or_else(|| match &self.processor {
+            Processor::X86_64(_) => x86_64::built_in_costs(),
+            Processor::Ptx(request) => ptx::built_in_costs(request.gpu()),
+        })
     }
 
     pub(crate) fn architecture(&self) -> &'static Architecture {
         &architecture::X86_64
     }
 
-    /// Runs the IR passes and then `finish` on each function. The results, or the first error, are in the given order.
-    fn each_function<R: Send>(
+    fn on_cpu<R: Send>(
         &self,
         module: &Module,
         functions: Vec<Function>,
         finish: impl Fn(&X86_64, Function, &Context) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let features = self.features_of(module, &functions);
-        let mut jobs: Vec<_> = functions.into_iter().zip(features).enumerate().collect();
+        let targets = self.cpu_targets(module, &functions)?;
+        let jobs = functions.into_iter().zip(targets);
+        self.each_function(module, jobs, || self.costs(), |func| refuse_gpu_code(module, func), finish)
+    }
+
+    fn on_gpu<R: Send>(
+        &self,
+        module: &mut Module,
+        request: &GpuRequest,
+        finish: impl Fn(&Ptx, Function, &Context) -> Result<R> + Sync,
+    ) -> Result<(Gpu, Vec<R>)> {
+        let gpu = request.for_module(module)?;
+        self.options.timings.time("specialize", || ptx::specialize(module, gpu))?;
+        let jobs = take_bodies(module).into_iter().map(|func| (func, Ok(Ptx { gpu })));
+        let costs = || self.costs.as_ref().unwrap_or_else(|| ptx::built_in_costs(gpu));
+        Ok((gpu, self.each_function(module, jobs, costs, ptx::place_params, finish)?))
+    }
+
+    /// Runs `prepare`, the IR passes and `finish` on each function. The results, or the first error, are in the given
+    /// order.
+    fn each_function<'c, T: Legality + Send, R: Send>(
+        &self,
+        module: &Module,
+        jobs: impl Iterator<Item = (Function, Result<T>)>,
+        costs: impl FnOnce() -> &'c CostTable,
+        prepare: impl Fn(&mut Function) -> Result<()> + Sync,
+        finish: impl Fn(&T, Function, &Context) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let mut jobs: Vec<_> = jobs.enumerate().collect();
         // A large function that started last would leave the other threads idle.
         jobs.sort_by_cached_key(|(_, (func, _))| Reverse(func.inst_bound()));
 
         let unpriced = CostTable::UNIFORM;
-        let costs = if self.options.optimizes() { self.costs() } else { &unpriced };
-        let compile = |mut func: Function, features: Result<Features>| {
-            let target = X86_64::new(features?, self.relocation);
+        let costs = if self.options.optimizes() { costs() } else { &unpriced };
+        let compile = |mut func: Function, target: Result<T>| {
+            let target = target?;
             let cx = Context { module, target: &target, costs, options: &self.options };
-            refuse_gpu_code(module, &func)?;
+            prepare(&mut func)?;
             pipeline::canonicalize(&mut func, module, &self.options);
             pipeline::run(&mut func, &cx)?;
             finish(&target, func, &cx)
         };
         let mut results: Vec<_> =
-            jobs.into_iter().par_bridge().map(|(index, (func, features))| (index, compile(func, features))).collect();
+            jobs.into_iter().par_bridge().map(|(index, (func, target))| (index, compile(func, target))).collect();
         results.sort_unstable_by_key(|&(index, _)| index);
         results.into_iter().map(|(_, result)| result).collect()
     }
 
     /// Functions that follow each other nearly always have the same attributes, which are then read once.
-    fn features_of(&self, module: &Module, functions: &[Function]) -> Vec<Result<Features>> {
+    fn cpu_targets(&self, module: &Module, functions: &[Function]) -> Result<Vec<Result<X86_64>>> {
+        let Processor::X86_64(request) = &self.processor else {
+            let message = "PTX is only text, for ptxas or the CUDA driver; write it with -S or -o FILE.ptx";
+            return Err(Diagnostic::new(ir::Loc::UNKNOWN, message));
+        };
         let mut last: Option<(&TargetAttrs, Result<Features, String>)> = None;
-        let features_of = |func: &Function| {
+        let target_of = |func: &Function| {
             let global = &module.globals[func.id];
             let GlobalKind::Function(declaration) = &global.kind else { unreachable!("only a function has a body") };
             last.take_if(|(attrs, _)| **attrs != declaration.target);
             let attrs = &declaration.target;
-            let (_, features) = last.get_or_insert_with(|| (attrs, self.features.for_function(attrs)));
-            features.clone().map_err(|message| Diagnostic::new(global.loc, message))
+            let (_, features) = last.get_or_insert_with(|| (attrs, request.for_function(attrs)));
+            let features = features.clone().map_err(|message| Diagnostic::new(global.loc, message))?;
+            Ok(X86_64::new(features, self.relocation))
         };
-        functions.iter().map(features_of).collect()
+        Ok(functions.iter().map(target_of).collect())
     }
 }
 

@@ -3,12 +3,15 @@
 pub mod cuda;
 pub mod cycles;
 pub mod jit;
+pub mod ptx;
 pub mod x86_64;
 
 mod compiler;
 mod output;
+mod processor;
 
 pub use compiler::Compiler;
+pub use processor::{Arch, Processor};
 
 /// Where the code may be loaded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

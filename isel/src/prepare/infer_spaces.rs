@@ -214,7 +214,7 @@ impl Inference<'_> {
 /// The pointer, and those that it is an offset from.
 fn bases(func: &Function, pointer: Value) -> impl Iterator<Item = Value> {
     let base = |&pointer: &Value| {
-        func.expr(pointer).filter(|(op, _)| matches!(op, Op::PtrAdd { .. })).map(|(_, args)| args[0])
+        func.expr(pointer).filter(|(op, _)| matches!(*op, Op::PtrAdd { .. } | CAST)).map(|(_, args)| args[0])
     };
     std::iter::successors(Some(pointer), base).take(MAX_OFFSETS)
 }

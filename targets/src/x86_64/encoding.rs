@@ -148,7 +148,7 @@ impl Operands {
             Base::Reg(base) => (full(base), offset, u32::from(offset != 0)),
             Base::None => (Register::None, offset, 8),
             Base::Data(_) | Base::Symbol(_) => (Register::RIP, 0, 8),
-            Base::Frame(_) => unreachable!("frame addresses are resolved"),
+            Base::Frame(_) | Base::Named(_) => unreachable!("{base:?} is no machine address"),
         };
         self.next(OpKind::Memory);
         self.iced.set_memory_base(base);

@@ -15,8 +15,8 @@ use smallvec::SmallVec;
 use super::{Arg, Cond, FlagSet, Form, Inst, Kind, Label, MachineFunction, Reg};
 use crate::Target;
 
-pub(super) fn run<T: Target>(_: &T, machine: &mut MachineFunction<T::Encoding>) {
-    if T::FLAGS_LEAVE_BLOCKS {
+pub(super) fn run<T: Target>(target: &T, machine: &mut MachineFunction<T::Encoding>) {
+    if target.has_flags() {
         loops::restore_on_edges::<T>(machine);
     }
     let mut awaited = restored_carries::<T>(machine);
@@ -29,7 +29,7 @@ pub(super) fn run<T: Target>(_: &T, machine: &mut MachineFunction<T::Encoding>) 
             holding.push((label, known.booleans.clone()));
         }
         // No edge is critical, so a branch's successors have no other predecessor.
-        if T::FLAGS_LEAVE_BLOCKS && machine.blocks[label].terminator().form.kind == Kind::Branch {
+        if target.has_flags() && machine.blocks[label].terminator().form.kind == Kind::Branch {
             for &next in &machine.blocks[label].successors {
                 if known.serves(&machine.blocks[next].insts) {
                     inherited[next] = Some(Box::new(known.clone()));

@@ -1,0 +1,150 @@
+//! Addresses: a register or a symbol plus a constant, in some state space.
+
+use ir::{BinOp, CastOp, Constant, Flags, GlobalKind, Op, Signedness, Symbol, Type, Value};
+use isel::code::{Reference, Via};
+use isel::machine::{Address, Arg, Base, Reg};
+
+use super::{calls, casts, integer, operand, text};
+use crate::ptx::Selector;
+use crate::ptx::forms::*;
+use crate::ptx::space::Space;
+
+/// How many `PtrAdd`s and casts one address looks through.
+const MAX_STEPS: usize = 8;
+/// Offsets stay this small, so that a frame's own offset can still be added.
+const MAX_OFFSET: u64 = 1 << 24;
+
+/// The space and the address that an access through `pointer` should use.
+pub fn of(sel: &mut Selector, pointer: Value) -> (Space, Address) {
+    let (base, offset) = strip_constants(sel, pointer);
+    if let Some((space, address)) = named(sel, base) {
+        return (space, address.plus(offset));
+    }
+    let space = Space::of(sel.func.ty(base));
+    let (reg, offset) = hoist_addend(sel, base, offset).unwrap_or_else(|| (sel.reg(base), offset));
+    // Once its address is taken, a device function's parameter is in local memory.
+    let space = if space == Space::Param && !calls::in_kernel(sel) { Space::Local } else { space };
+    (space, Address::at(reg).plus(offset))
+}
+
+fn strip_constants(sel: &Selector, mut pointer: Value) -> (Value, i32) {
+    let mut offset = 0;
+    for _ in 0..MAX_STEPS {
+        let Some((Op::PtrAdd { stride }, &[base, index])) = sel.func.expr(pointer) else { break };
+        let Some(total) = sel.func.as_i64(index).and_then(|index| displace(offset, index, stride)) else { break };
+        (pointer, offset) = (base, total);
+    }
+    (pointer, offset)
+}
+
+fn displace(offset: i32, index: i64, stride: u32) -> Option<i32> {
+    let total = index.checked_mul(stride.into())?.checked_add(offset.into())?;
+    (total.unsigned_abs() <= MAX_OFFSET).then_some(total as i32)
+}
+
+/// A frame slot, a variable or a `byval` parameter, in whichever space the pointer has it.
+fn named(sel: &mut Selector, pointer: Value) -> Option<(Space, Address)> {
+    let source = sel.func.match_op(pointer, Op::Cast(CastOp::AddrSpaceCast)).map_or(pointer, |[source]| source);
+    if let Some(slot) = sel.slot(source) {
+        return Some((Space::Local, slot));
+    }
+    if let Some(param) = calls::byval_address(sel, source) {
+        return Some((Space::Param, param));
+    }
+    let &Constant::Address(symbol, offset) = sel.func.as_constant(source)? else { return None };
+    let address = Address::new(Base::Symbol(Reference { symbol, via: Via::Direct }), displace(0, offset, 1)?);
+    Some((home(sel, symbol).filter(|&space| space != Space::Generic)?, address))
+}
+
+/// The space in which a symbol's address counts. That of a function needs no conversion.
+fn home(sel: &Selector, symbol: Symbol) -> Option<Space> {
+    match symbol {
+        Symbol::Global(id) if let GlobalKind::Variable(variable) = &sel.cx.module.globals[id].kind => {
+            Space::of_variable(variable.space)
+        }
+        _ => Some(Space::Generic),
+    }
+}
+
+/// Reads `base[i + c]` as `base[i]` and an offset, so that neighbouring accesses compute one address, which `ptxas`
+/// then keeps once.
+fn hoist_addend(sel: &mut Selector, pointer: Value, offset: i32) -> Option<(Reg, i32)> {
+    let func = sel.func;
+    let (Op::PtrAdd { stride }, &[base, index]) = func.expr(pointer).filter(|_| sel.is_local(pointer))? else {
+        return None;
+    };
+    let (sum, extension) = match func.expr(index)? {
+        (Op::Cast(CastOp::SExt), &[sum]) if func.ty(sum) == Type::I32 => (sum, Some(Signedness::Signed)),
+        (Op::Cast(CastOp::ZExt), &[sum]) if func.ty(sum) == Type::I32 => (sum, Some(Signedness::Unsigned)),
+        _ => (index, None),
+    };
+    let (Op::Binary(op), &[inner, addend]) = func.expr(sum)? else { return None };
+    let (flags, is_unsigned) = (func.flags(func.def_inst(sum)?), extension == Some(Signedness::Unsigned));
+    let distributes = match op {
+        BinOp::Add => extension.is_none() || flags.contains(if is_unsigned { Flags::NUW } else { Flags::NSW }),
+        _ => op == BinOp::Or && flags.contains(Flags::DISJOINT),
+    };
+    let addend = func.as_i64(addend).filter(|&addend| distributes && !(is_unsigned && addend < 0))?;
+    let offset = displace(offset, addend, stride)?;
+    let Some(signedness) = extension.filter(|_| operand::fits(stride.into(), Signedness::Signed)) else {
+        return extension.is_none().then(|| (advance(sel, base, inner, stride), offset));
+    };
+    let (base, inner) = (sel.reg(base), sel.reg(inner));
+    let bytes = match stride {
+        1 => casts::extend_reg(sel, inner, Type::I32, Type::I64, signedness),
+        _ => integer::mul_wide(sel, signedness, [inner.into(), Arg::Imm(stride.into())]),
+    };
+    Some((sel.emit(ADD.of(Type::I64), (base, bytes)), offset))
+}
+
+/// `base + index * stride`
+pub fn advance(sel: &mut Selector, base: Value, index: Value, stride: u32) -> Reg {
+    let inputs = (operand::of(sel, base), integer::scale(sel, index, stride.into()));
+    sel.emit(ADD.of(Type::I64), inputs)
+}
+
+/// A constant address, in the space of its type.
+pub fn of_symbol(sel: &mut Selector, pointer: Value) -> Reg {
+    let Some(&Constant::Address(symbol, offset)) = sel.func.as_constant(pointer) else {
+        unreachable!("the constant is an address")
+    };
+    let ty = sel.func.ty(pointer);
+    let start = in_own_space(sel, Address::new(Base::Symbol(Reference { symbol, via: Via::Direct }), 0));
+    let wanted = if ty.is_ptr() { Space::of(ty) } else { Space::Generic };
+    let start = convert_reg(sel, start, home(sel, symbol).unwrap_or(wanted), wanted);
+    plus(sel, start, offset)
+}
+
+/// The generic address of something that has a name in `space`.
+pub fn generic(sel: &mut Selector, space: Space, address: Address) -> Reg {
+    let reg = in_own_space(sel, address);
+    convert_reg(sel, reg, space, Space::Generic)
+}
+
+fn in_own_space(sel: &mut Selector, address: Address) -> Reg {
+    let start = sel.emit(&MOV_ADDRESS, (Address { offset: 0, ..address },));
+    plus(sel, start, address.offset.into())
+}
+
+fn plus(sel: &mut Selector, reg: Reg, offset: i64) -> Reg {
+    if offset == 0 { reg } else { sel.emit(ADD.of(Type::I64), (reg, offset)) }
+}
+
+/// What `addrspacecast` does.
+pub fn convert(sel: &mut Selector, pointer: Value, to: Space) -> Reg {
+    let (reg, from) = match named(sel, pointer) {
+        Some((space, address)) => (in_own_space(sel, address), space),
+        None => (sel.reg(pointer), Space::of(sel.func.ty(pointer))),
+    };
+    convert_reg(sel, reg, from, to)
+}
+
+pub fn convert_reg(sel: &mut Selector, mut reg: Reg, from: Space, to: Space) -> Reg {
+    for (direction, space) in [("", from), (".to", to)] {
+        if from != to && space != Space::Generic {
+            let modifiers = text(sel, format!("{direction}{space}"));
+            reg = sel.emit(&CVTA, (modifiers, reg));
+        }
+    }
+    reg
+}
