@@ -38,7 +38,7 @@ __device__ void test(Context &cx, const Numbers &numbers) {
     EXPECT(point.x + point.y + point.z + point.w, 2 * other + 3.5f);
 
     uchar4 bytes = ((const uchar4 *)cx.bytes)[id] + uchar4{0, 0, 0, 200};
-    EXPECT(bytes.y, 4 * id + 1);
+    EXPECT(bytes.x + bytes.y + bytes.z, 12 * id + 3);
     EXPECT(bytes.w, (4 * id + 203) % 256);
     short4 halves = ((const short4 *)cx.bytes)[31] >> 8;
     EXPECT(halves.x * 1000 + halves.y * 100 + halves.z * 10 + halves.w, -7531);
