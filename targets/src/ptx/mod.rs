@@ -40,12 +40,14 @@ pub struct Ptx {
     pub gpu: Gpu,
 }
 
-/// Read on first use.
-pub fn built_in_costs(_gpu: Gpu) -> &'static CostTable {
-    static TABLE: LazyLock<CostTable> = LazyLock::new(|| {
-        CostTable::parse(include_str!("costs.toml"), Loc(0), &CostTable::UNIFORM).expect("the built-in table is valid")
-    });
-    &TABLE
+/// Read on first use. The GPUs up to `sm_103` take as many instructions as `sm_90`, or nearly.
+pub fn built_in_costs(gpu: Gpu) -> &'static CostTable {
+    fn parse(text: &str) -> CostTable {
+        CostTable::parse(text, Loc(0), &CostTable::UNIFORM).expect("the built-in table is valid")
+    }
+    static SM_90: LazyLock<CostTable> = LazyLock::new(|| parse(include_str!("costs/sm_90.toml")));
+    static SM_120: LazyLock<CostTable> = LazyLock::new(|| parse(include_str!("costs/sm_120.toml")));
+    if gpu.capability < 120 { &SM_90 } else { &SM_120 }
 }
 
 impl Target for Ptx {
