@@ -58,6 +58,9 @@ pub trait Legality {
     /// The integer type that wider ones are split into.
     fn word(&self) -> Type;
 
+    /// How many words can be held in registers at once, without spilling.
+    fn integer_registers(&self) -> u32;
+
     /// Whether one register holds a value of this type.
     fn is_register_type(&self, ty: Type) -> bool;
 

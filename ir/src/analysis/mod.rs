@@ -1,11 +1,13 @@
 //! Facts about a function. Each is computed whole, and is stale once the function's control flow changes.
 
 mod cfg;
+mod counter_range;
 mod demanded_bits;
 mod dominators;
 mod known_bits;
 
 pub use cfg::Cfg;
+pub use counter_range::{Counter, CounterRanges};
 pub use demanded_bits::{demanded_bits, demanded_bits_at};
 pub use dominators::Dominators;
 pub use known_bits::KnownBits;

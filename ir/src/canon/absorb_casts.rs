@@ -30,7 +30,13 @@ fn absorb(func: &mut Function, cast: InstId, is_canonical: fn(&Function, &Tree, 
     }
 
     let signedness = if func.op(cast) == Op::Cast(CastOp::SExt) { Signedness::Signed } else { Signedness::Unsigned };
-    let search = Search { bits: to.element_bits(), signedness, reach: Reach::Operands, budget: VISIT_BUDGET };
+    let search = Search {
+        bits: to.element_bits(),
+        signedness,
+        extends_casts: false,
+        reach: Reach::Operands,
+        budget: VISIT_BUDGET,
+    };
     // Most trees fail on their leaves alone, before any bits need to be known.
     let tree = Tree::gather(func, root, search, |inst| is_inner_node(func, inst))?;
     let tree = Some(tree).filter(|tree| is_canonical(func, tree, to))?.settle(func, |_| Fill::empty())?;

@@ -65,8 +65,13 @@ impl<'a> Combiner<'a> {
     }
 
     /// Whether to make a rewrite at `inst`. `--explain` shows the answer.
-    pub fn decide(&self, inst: InstId, Prices { before, after }: Prices) -> bool {
-        let taken = after < before;
+    pub fn decide(&self, inst: InstId, prices: Prices) -> bool {
+        self.decide_unless(inst, prices, None)
+    }
+
+    /// An objection declines the rewrite whatever it gains.
+    pub fn decide_unless(&self, inst: InstId, Prices { before, after }: Prices, objection: Option<&str>) -> bool {
+        let taken = after < before && objection.is_none();
         self.context.options.decisions.record(&self.context.module.globals[self.func.id], |function| Decision {
             rule: self.rule,
             function,
@@ -74,7 +79,7 @@ impl<'a> Combiner<'a> {
             before,
             after,
             taken,
-            remark: None,
+            remark: objection.map(str::to_owned),
         });
         taken
     }

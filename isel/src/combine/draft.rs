@@ -136,6 +136,11 @@ impl Draft {
     /// What selection may merge with the changed instructions.
     fn neighbours(&self, func: &Function, changed: &InstSet) -> impl Iterator<Item = InstId> {
         let users = self.replacements.keys().flat_map(|&old| func.users(old).take(PRICED_USERS));
+        // An index costs what the accesses through its address make of it.
+        let users = users.flat_map(|user| {
+            let address = matches!(func.op(user), Op::PtrAdd { .. }).then(|| func.result(user));
+            address.into_iter().flat_map(|address| func.users(address).take(PRICED_USERS)).chain([user])
+        });
         let is_plain = |&inst: &InstId| !matches!(func.op(inst), Op::Phi | Op::Switch | Op::Call(_) | Op::Invoke(_));
         changed.iter().flat_map(|&inst| operand_insts(func, inst)).chain(users).filter(is_plain)
     }

@@ -2,7 +2,9 @@
 
 use ir::{Function, InstId, Op, Result};
 
-use super::{Combiner, carry, expand_overflow, regroup, speculate, strength_reduce, unmerge_select, unselect};
+use super::{
+    Combiner, carry, expand_overflow, narrow, regroup, speculate, strength_reduce, unmerge_select, unselect, widen,
+};
 use crate::Context;
 
 /// In the order in which they run. A rule also sees what those before it built.
@@ -13,6 +15,8 @@ const RULES: &[Rule] = &[
     carry::RULE,
     unmerge_select::RULE,
     expand_overflow::RULE,
+    narrow::RULE,
+    widen::RULE,
     strength_reduce::RULE,
 ];
 

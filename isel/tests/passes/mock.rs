@@ -61,6 +61,10 @@ impl Legality for Mock {
         if *self == Self::Rich { Type::I64 } else { Type::I32 }
     }
 
+    fn integer_registers(&self) -> u32 {
+        if *self == Self::Rich { 15 } else { 255 }
+    }
+
     fn is_register_type(&self, ty: Type) -> bool {
         match ty.scalar() {
             _ if ty.is_vector() => {

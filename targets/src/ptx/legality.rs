@@ -14,6 +14,11 @@ impl Legality for Ptx {
         Type::I32
     }
 
+    /// PTX has any number, but ptxas gives a thread no more than this.
+    fn integer_registers(&self) -> u32 {
+        255
+    }
+
     fn is_register_type(&self, ty: Type) -> bool {
         match ty.scalar() {
             _ if ty.is_vector() => false,

@@ -11,6 +11,11 @@ impl Legality for X86_64 {
         Type::I64
     }
 
+    /// All but the stack pointer.
+    fn integer_registers(&self) -> u32 {
+        15
+    }
+
     fn is_register_type(&self, ty: Type) -> bool {
         match ty.scalar() {
             _ if ty.is_vector() => is_lane(ty.element()) && ty.lanes() > 1 && matches!(ty.bits(), 32 | 64 | 128),

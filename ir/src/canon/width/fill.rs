@@ -1,5 +1,7 @@
 //! What a wide value holds above the bits of a narrower type, and how each operation passes that on.
 
+use std::ops::RangeInclusive;
+
 use crate::analysis::KnownBits;
 use crate::{ApInt, BinOp, CastOp, Constant, Flags, Function, Op, Signedness, Value};
 
@@ -41,7 +43,13 @@ impl Fill {
         Self::when(known.active_bits() <= bits, signed_bits <= bits || known.active_bits() < bits)
     }
 
-    pub fn when(is_zero_filled: bool, is_sign_filled: bool) -> Self {
+    /// That of every number in the range. `bits` is at most 64.
+    pub fn of_range(range: RangeInclusive<i128>, bits: u32) -> Self {
+        let is_within = |least: i128| least <= *range.start() && *range.end() < least + (1 << bits);
+        Self::when(is_within(0), is_within(-(1 << (bits - 1))))
+    }
+
+    fn when(is_zero_filled: bool, is_sign_filled: bool) -> Self {
         Self::from_bits_retain(u8::from(is_zero_filled) | u8::from(is_sign_filled) << 1)
     }
 

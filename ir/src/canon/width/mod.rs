@@ -26,6 +26,8 @@ pub struct Search {
     pub bits: u32,
     /// How a wider tree extends its leaves.
     pub signedness: Signedness,
+    /// Whether it extends a cast too, where merging with it would give other upper bits.
+    pub extends_casts: bool,
     pub reach: Reach,
     /// How many operands and uses the members may have in all. The work is polynomial in this alone.
     pub budget: usize,
@@ -79,7 +81,10 @@ impl Tree {
         let mut leaves = SmallVec::<[(Value, Leaf); 8]>::new();
         for &arg in self.members.iter().flat_map(|&member| resized_args(func, member)) {
             if !self.is_node(func, arg) && leaves.iter().all(|&(leaf, _)| leaf != arg) {
-                leaves.push((arg, Leaf::of(func, arg)));
+                let kind = Leaf::of(func, arg);
+                let is_extended = self.search.extends_casts
+                    && !self.leaf_fill(func, arg, kind).contains(self.search.signedness.into());
+                leaves.push((arg, if is_extended { Leaf::Opaque } else { kind }));
             }
         }
         leaves
@@ -137,7 +142,7 @@ impl Tree {
 }
 
 impl Leaf {
-    pub fn of(func: &Function, value: Value) -> Self {
+    fn of(func: &Function, value: Value) -> Self {
         let is_number = |&lane: &Value| !matches!(func.as_constant(lane), Some(Constant::Address(..)));
         match (func.as_constant(value), func.expr(value)) {
             (Some(Constant::Vector(lanes)), _) if lanes.iter().all(is_number) => Self::Constant,

@@ -13,7 +13,7 @@ pub struct Rebuilt {
     /// What the remaining users of each old value are to read.
     pub replacements: Vec<(Value, Value)>,
     /// How many values would be held in both widths.
-    pub doubled: usize,
+    pub doubled: u32,
     old: Vec<InstId>,
     new: Vec<InstId>,
     /// Each old node or leaf, and its value in the new width.
@@ -86,7 +86,7 @@ impl Tree {
             }
             _ => return self.cast_leaf(func, leaf, rebuilt),
         };
-        rebuilt.doubled += usize::from(stays && (new != source || func.use_count(source) == 1));
+        rebuilt.doubled += u32::from(stays && (new != source || func.use_count(source) == 1));
         rebuilt.resized.push((leaf, new));
     }
 
@@ -95,7 +95,7 @@ impl Tree {
         let op = if self.is_narrowing() { CastOp::Trunc } else { self.search.signedness.extension() };
         let is_twin = |&user: &InstId| func.op(user) == Op::Cast(op) && func.ty(func.result(user)) == self.to;
         let twins: SmallVec<[InstId; 2]> = func.users(leaf).take(self.search.budget).filter(is_twin).collect();
-        rebuilt.doubled += usize::from(twins.is_empty() && self.has_outside_user(func, leaf));
+        rebuilt.doubled += u32::from(twins.is_empty() && self.has_outside_user(func, leaf));
 
         let new = Builder::after_definition(func, leaf).cast(op, leaf, self.to);
         rebuilt.resized.push((leaf, new));
@@ -189,7 +189,7 @@ impl Tree {
             };
             let restored = Builder::after_definition(func, node).values(Op::Cast(op), flags, &[new], &[self.from])[0];
             rebuilt.replacements.push((node, restored));
-            rebuilt.doubled += usize::from(func.use_count(new) > 1);
+            rebuilt.doubled += u32::from(func.use_count(new) > 1);
         }
     }
 

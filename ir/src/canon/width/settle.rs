@@ -69,7 +69,7 @@ impl Tree {
         }
     }
 
-    fn leaf_fill(&self, func: &Function, leaf: Value, kind: Leaf) -> Fill {
+    pub(super) fn leaf_fill(&self, func: &Function, leaf: Value, kind: Leaf) -> Fill {
         let (bits, extended) = (self.narrow_bits(), Fill::from(self.search.signedness));
         match (kind, func.def_inst(leaf).map(|inst| (func.op(inst), func.flags(inst)))) {
             _ if self.is_narrowing() => Fill::of(func, leaf, bits),

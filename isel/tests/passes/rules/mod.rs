@@ -2,7 +2,9 @@
 
 mod choices;
 mod expand_overflow;
+mod narrow;
 mod speculate;
 mod trial;
 mod unmerge_select;
 mod unselect;
+mod widen;
