@@ -21,7 +21,7 @@ use crate::driver::{Driver, check_host};
 
 const DURATION: Duration = Duration::from_millis(700);
 /// Low enough to miss the neighbours on the core, and high enough not to pick out lucky data.
-const QUANTILE: f64 = 0.02;
+const QUANTILE: f64 = 0.01;
 /// A shorter call is repeated in each trial, since the clock cannot resolve it.
 const MIN_TRIAL_CYCLES: f64 = 2000.0;
 const MAX_REPEATS: f64 = 64.0;

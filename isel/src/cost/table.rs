@@ -69,7 +69,7 @@ pub struct Unit {
 }
 
 /// An opcode on one type, or on every scalar type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Member {
     pub opcode: Opcode,
     pub ty: Option<Type>,

@@ -1,17 +1,17 @@
 //! Measures a cost table on this processor.
 //!
-//! A chain of dependent steps gives an operation's latency, and independent streams its throughput. Mixtures then show
-//! what operations compete for: two that share nothing take no longer together than the slower takes alone.
+//! A chain of dependent steps gives an operation's latency, and independent streams its throughput. [`Mixtures`] then
+//! show what operations compete for.
 
-use std::iter::zip;
 use std::time::Duration;
 
 use indexmap::IndexMap;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use ir::{Access, Align, BinOp, Diagnostic, Loc, Op, Result, Type};
-use isel::cost::{CostTable, Member, Origin, Timing, Unit};
+use ir::{Diagnostic, Loc, Op, Result, Type};
+use isel::cost::{CostTable, Origin, Timing};
 
-use super::catalog::{self, Key, Recipe, Step};
+use super::catalog::{self, ADD, Key, LOAD, Recipe, key};
+use super::mixtures::Mixtures;
 use super::probe::{Bench, Part, Probe};
 use crate::Compiler;
 
@@ -22,13 +22,6 @@ const BRANCH_TIME: u64 = 1;
 
 /// A figure this near a whole number of cycles, or of operations in a cycle, is that number.
 const SNAP: f64 = 0.06;
-/// Slower operations leave the ports idle, whichever they use.
-const MAX_PORT_THROUGHPUT: f64 = 2.5;
-/// Two operations share a unit if together they take this much of the sum of their times.
-const SHARED: f64 = 0.88;
-
-const ADD: Op = Op::Binary(BinOp::Add);
-const LOAD: Op = Op::Load(Access::aligned(Align::ONE));
 
 /// What selection folds, and which casts it drops, are facts of the compiler. They are taken from its present table.
 pub fn calibrate(compiler: &Compiler) -> Result<CostTable> {
@@ -43,7 +36,8 @@ pub fn calibrate(compiler: &Compiler) -> Result<CostTable> {
     };
 
     let operations = time_operations(&mut bench, &families, stage("operations", OPERATIONS_TIME))?;
-    let mixtures = Mixtures::time(&mut bench, &families, &operations, stage("units", MIXTURES_TIME))?;
+    let mixtures =
+        Mixtures::find(&families, &operations, |probes| stage("units", MIXTURES_TIME).time(&mut bench, probes))?;
     progress.set_message("branches");
     let coin_toss = bench.time_coin_toss(Duration::from_secs(BRANCH_TIME))?;
 
@@ -74,13 +68,13 @@ impl Stage<'_> {
 }
 
 #[derive(Clone, Copy)]
-struct Measured {
-    timing: Timing,
+pub(super) struct Measured {
+    pub timing: Timing,
     /// The instructions of the step that the throughput is of, its helpers' included.
-    step_slots: f64,
+    pub step_slots: f64,
 }
 
-type Operations = IndexMap<Key, Measured>;
+pub(super) type Operations = IndexMap<Key, Measured>;
 
 fn time_operations(bench: &mut Bench, families: &[Vec<Recipe>], stage: Stage) -> Result<Operations> {
     let mut probes = Vec::new();
@@ -109,142 +103,6 @@ fn time_operations(bench: &mut Bench, families: &[Vec<Recipe>], stage: Stage) ->
         operations.insert(recipe.key, Measured { timing: Timing { latency, throughput, slots }, step_slots });
     }
     Ok(operations)
-}
-
-/// What running operations together shows. Each family is tried on its last type, and named by its index.
-struct Mixtures {
-    issue_width: f64,
-    integer_ports: f64,
-    on_integer_ports: Vec<usize>,
-    sharing: Vec<(usize, usize)>,
-}
-
-/// A family's step in a mixture.
-#[derive(Clone, Copy)]
-struct Ingredient<'a> {
-    family: usize,
-    recipe: &'a Recipe,
-    throughput: f64,
-    slots: f64,
-}
-
-impl<'a> Ingredient<'a> {
-    /// Two ingredients' streams must fit the registers together.
-    fn part(self, count: u32) -> Part<'a> {
-        let step = self.recipe.stream().0;
-        Part { step, streams: if step.ty.is_int() { 4 } else { 6 }, count }
-    }
-
-    /// As many steps of each as take about the same time, so that neither hides behind the other.
-    fn balanced_with(self, other: Self) -> [u32; 2] {
-        let longer = self.throughput.max(other.throughput);
-        [self, other].map(|ingredient| (longer / ingredient.throughput).round() as u32)
-    }
-
-    /// Slow operations keep their own unit busy, and fast ones are spread over many.
-    fn may_share_with(self, other: Self, fastest: f64) -> bool {
-        let (quick, slow) = (self.throughput.min(other.throughput), self.throughput.max(other.throughput));
-        quick > 1.2 * fastest && slow < 2.5 * quick
-    }
-}
-
-impl Mixtures {
-    fn time(bench: &mut Bench, families: &[Vec<Recipe>], operations: &Operations, stage: Stage) -> Result<Self> {
-        let ingredient = |(family, recipes): (usize, &'_ Vec<Recipe>)| {
-            let Measured { timing, step_slots } = operations[&recipes[recipes.len() - 1].key];
-            Ingredient {
-                family,
-                recipe: &families[family][recipes.len() - 1],
-                throughput: timing.throughput.into(),
-                slots: step_slots,
-            }
-        };
-        let all: Vec<_> = families.iter().enumerate().map(ingredient).collect();
-        let add_throughput = f64::from(operations[&key(ADD, Type::I64)].timing.throughput);
-        let (integer_ports, filler) = ((1.0 / add_throughput).round().max(1.0), catalog::integer_filler());
-        let fill = |count: f64| Part { step: &filler, streams: 1, count: count as u32 };
-
-        let quick: Vec<_> = all.iter().filter(|one| one.throughput < MAX_PORT_THROUGHPUT).collect();
-        let fillers = |one: &Ingredient| (integer_ports * one.throughput.max(1.0)).ceil();
-        let pairs = all.iter().enumerate().flat_map(|(index, &a)| all[..index].iter().map(move |&b| (b, a)));
-        let pairs: Vec<_> =
-            pairs.filter(|(a, b)| a.may_share_with(*b, add_throughput) && a.slots.max(b.slots) <= 4.0).collect();
-
-        let (widest, widest_slots) = widest_mixture(&all, &filler, integer_ports);
-        let mut probes = vec![widest, Probe::new(&[fill(1.0)])];
-        probes.extend(quick.iter().map(|one| Probe::new(&[one.part(1), fill(fillers(one))])));
-        probes.extend(pairs.iter().map(|&(a, b)| {
-            let counts = a.balanced_with(b);
-            Probe::new(&[a.part(counts[0]), b.part(counts[1])])
-        }));
-        let cycles = stage.time(bench, &probes)?;
-        let (issue_width, filler_time) = ((widest_slots / cycles[0]).round().max(integer_ports), cycles[1]);
-        let (with_fillers, in_pairs) = cycles[2..].split_at(quick.len());
-
-        let takes_port = |&(one, &cycles): &(&&Ingredient, &f64)| {
-            let issue = (one.slots + fillers(one)) / issue_width;
-            let helpers = one.recipe.stream().1.iter().filter(|(_, ty)| ty.is_int()).count() as f64;
-            cycles > (fillers(one) + helpers + 0.5) * filler_time
-                && (issue_width == integer_ports || cycles > issue || one.recipe.key.1.is_int())
-        };
-        let on_integer_ports: Vec<_> =
-            zip(&quick, with_fillers).filter(takes_port).map(|(one, _)| one.family).collect();
-
-        let shares = |&(&(a, b), &cycles): &(&(Ingredient, Ingredient), &f64)| {
-            let counts = a.balanced_with(b).map(f64::from);
-            let slots = counts[0] * a.slots + counts[1] * b.slots;
-            let on_ports = [a, b].iter().all(|one| on_integer_ports.contains(&one.family));
-            let crowding = slots / if on_ports { integer_ports } else { issue_width };
-            let sum = counts[0] * a.throughput + counts[1] * b.throughput;
-            cycles > SHARED * sum && crowding < SHARED * sum
-        };
-        let sharing = zip(&pairs, in_pairs).filter(shares).map(|((a, b), _)| (a.family, b.family)).collect();
-        Ok(Self { issue_width, integer_ports, on_integer_ports, sharing })
-    }
-
-    /// A family joins the first unit with all of whose members it competes. A unit is named after its first member.
-    fn units(&self, families: &[Vec<Recipe>]) -> Vec<Unit> {
-        let mut groups: Vec<Vec<usize>> = Vec::new();
-        for family in 0..families.len() {
-            match groups.iter_mut().find(|group| group.iter().all(|&member| self.sharing.contains(&(member, family)))) {
-                Some(group) => group.push(family),
-                None => groups.push(vec![family]),
-            }
-        }
-        let members = |group: &[usize]| {
-            let keys = group.iter().flat_map(|&family| &families[family]).map(|recipe| recipe.key);
-            keys.map(|(opcode, ty)| Member { opcode, ty: Some(ty) }).collect::<Vec<_>>()
-        };
-        let integer = Unit {
-            name: "integer".into(),
-            ports: Some(self.integer_ports as f32),
-            members: members(&self.on_integer_ports),
-        };
-        let shared = groups.iter().filter(|group| group.len() > 1).map(|group| {
-            let (opcode, ty) = families[group[0]][0].key;
-            Unit {
-                name: format!("{opcode}-{}", catalog::suffix(ty)).replace('.', "-"),
-                ports: None,
-                members: members(group),
-            }
-        });
-        [integer].into_iter().chain(shared).take(CostTable::MAX_SHARED_UNITS).collect()
-    }
-}
-
-/// Keeps the integer, vector and load ports all busy. Gives the instructions of a group too.
-fn widest_mixture(all: &[Ingredient], filler: &Step, integer_ports: f64) -> (Probe, f64) {
-    let saturate = |key| {
-        let one = all.iter().find(|one| one.recipe.key == key).expect("the catalog has it");
-        one.part((1.0 / one.throughput).round().max(1.0) as u32)
-    };
-    let integers = Part { step: filler, streams: 1, count: integer_ports as u32 };
-    let parts = [integers, saturate(key(Op::Binary(BinOp::Xor), Type::I64.vector(2))), saturate(key(LOAD, Type::I64))];
-    (Probe::new(&parts), parts.iter().map(|part| f64::from(part.count)).sum())
-}
-
-fn key(op: Op, ty: Type) -> Key {
-    (op.into(), ty)
 }
 
 /// Hardware counts in whole cycles and whole ports. Left in, the noise would make one of two equal operations cheaper.

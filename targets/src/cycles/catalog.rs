@@ -16,8 +16,14 @@ const FLOATS: &[Type] = &[Type::F32, Type::F64];
 const INT_VECTORS: &[Type] = &[Type::I8.vector(16), Type::I16.vector(8), Type::I32.vector(4), Type::I64.vector(2)];
 const FLOAT_VECTORS: &[Type] = &[Type::F32.vector(4), Type::F64.vector(2)];
 const ACCESS: Access = Access::aligned(Align::ONE);
+pub const ADD: Op = Op::Binary(Add);
+pub const LOAD: Op = Op::Load(ACCESS);
 const ICMP: Op = Op::ICmp(IntPredicate::Eq);
 const FCMP: Op = Op::FCmp(FloatPredicate::Oeq);
+
+pub fn key(op: Op, ty: Type) -> Key {
+    (op.into(), ty)
+}
 
 /// Some lines of IR that can be repeated.
 #[derive(Clone)]
@@ -115,7 +121,7 @@ pub fn families() -> Vec<Vec<Recipe>> {
     add(&[Op::ExtractElement, Op::InsertElement], &[INT_VECTORS, FLOAT_VECTORS], lane);
     add(&[Op::Select], &[INT_VECTORS, FLOAT_VECTORS], vector_select);
 
-    add(&[Op::Load(ACCESS)], &[INTS, FLOATS, INT_VECTORS, FLOAT_VECTORS], load);
+    add(&[LOAD], &[INTS, FLOATS, INT_VECTORS, FLOAT_VECTORS], load);
     add(&[Op::Store(ACCESS)], &[INTS, FLOATS, INT_VECTORS, FLOAT_VECTORS], |op, ty| {
         Recipe::alone(op, ty, "store volatile T $y, ptr %scratch")
     });
@@ -219,21 +225,20 @@ fn vector_select(op: Op, ty: Type) -> Recipe {
     Recipe::chain(op, ty, "$c = icmp ult i64 %i64, 7\n$r = select i1 $c, T $y, T $x").helped_by(ICMP, Type::I64)
 }
 
-/// The chain loads zeros, each the index of the next. A vector takes as long as its first lane.
+/// The chain loads zeros, each the index of the next. A vector is taken to arrive when a `double` does.
 fn load(op: Op, ty: Type) -> Recipe {
-    let (element, int) = (ty.element(), Type::int(ty.element_bits()));
-    let loaded = if ty.is_vector() { Type::float(ir::FloatKind::Double) } else { element };
-    let bits = if ty.is_vector() { Type::I64 } else { int };
-    let fetch = format!("$p = getelementptr i8, ptr %zeros, i64 $x\n$v = load {loaded}, ptr $p\n");
-    let number = if loaded.is_float() {
-        format!("$h = hide {loaded} $v\n$n = bitcast {loaded} $h to {bits}\n")
-    } else {
-        format!("$n = bitcast {bits} $v to {bits}\n")
-    };
-    let index =
-        if bits == Type::I64 { "$r = bitcast T $n to T".to_owned() } else { format!("$r = zext {bits} $n to T") };
-    let recipe = Recipe::alone(op, ty, "$v = load volatile T, ptr %zeros\nkeep T $v")
-        .with_chain(Type::I64, fetch + &number + &index);
+    let loaded = if ty.is_vector() { Type::F64 } else { ty };
+    let int = Type::int(loaded.bits());
+    let widen = if int == Type::I64 { CastOp::Bitcast } else { CastOp::ZExt };
+    let hidden = if loaded.is_float() { format!("hide {loaded} $v") } else { format!("bitcast {int} $v to {int}") };
+    let chain = format!(
+        "$p = getelementptr i8, ptr %zeros, T $x
+         $v = load {loaded}, ptr $p
+         $h = {hidden}
+         $n = bitcast {loaded} $h to {int}
+         $r = {widen} {int} $n to T"
+    );
+    let recipe = Recipe::alone(op, ty, "$v = load volatile T, ptr %zeros\nkeep T $v").with_chain(Type::I64, chain);
     if loaded.is_float() { recipe.helped_by(Op::Cast(CastOp::Bitcast), loaded) } else { recipe }
 }
 

@@ -5,6 +5,7 @@ mod calibrate;
 mod catalog;
 mod clock;
 mod gpu;
+mod mixtures;
 mod prediction;
 mod probe;
 

@@ -46,6 +46,10 @@ pub struct Probe {
     pub groups: u32,
 }
 
+/// Aligned, so that no access spans two cache lines.
+#[repr(align(64))]
+struct Data([u8; DATA_SIZE]);
+
 type Entry = unsafe extern "C" fn(iterations: u64, data: *const u8);
 
 /// Gives a call that returns its operand, such as `i32 %x`, in a way that no compiler sees through.
@@ -178,6 +182,15 @@ pub fn as_written(compiler: &Compiler) -> Compiler {
     compiler
 }
 
+/// Whether a line of assembly is an instruction other than a copy between registers, which takes no port.
+fn does_work(line: &str) -> bool {
+    match line.split_whitespace().collect::<Vec<_>>()[..] {
+        ["movq" | "movaps", from, to] if from.starts_with('%') && from.get(..2) == to.get(..2) => false,
+        [first, ..] => line.starts_with('\t') && !first.starts_with('.'),
+        [] => false,
+    }
+}
+
 /// Compiles and times probes.
 pub struct Bench {
     compiler: Compiler,
@@ -190,11 +203,11 @@ impl Bench {
         Self { compiler: as_written(compiler), clock: Clock::default() }
     }
 
-    /// How many instructions a group is compiled to.
+    /// How many instructions a group is compiled to, but for copies.
     pub fn instructions(&self, probe: &Probe) -> Result<f64> {
         let count = |probe: &Probe| {
             let assembly = self.compiler.assembly(&mut probe.module()?)?;
-            Ok(assembly.lines().filter(|line| line.starts_with('\t') && !line.starts_with("\t.")).count() as f64)
+            Ok(assembly.lines().filter(|line| does_work(line)).count() as f64)
         };
         let frame = Probe { text: module_text("", "", ""), groups: 1 };
         Ok(((count(probe)? - count(&frame)?) / f64::from(probe.groups)).round())
@@ -203,7 +216,7 @@ impl Bench {
     /// The cycles that a group of each probe takes. `progress` hears how much of the duration has passed.
     pub fn time(&mut self, probes: &[Probe], duration: Duration, progress: impl Fn(Duration)) -> Result<Vec<f64>> {
         let (_jit, entries) = self.load(probes)?;
-        let zeros = [0_u8; DATA_SIZE];
+        let zeros = Data([0; DATA_SIZE]);
         let mut run = |iterations: &[u64], duration| {
             let start = Instant::now();
             let cycles = self.clock.cycles(probes.len(), duration, QUANTILE, |index, stopwatch| {
@@ -211,7 +224,7 @@ impl Bench {
                     progress(start.elapsed());
                 }
                 // SAFETY: The probe is still mapped, and reads only the start of its data.
-                let call = |iterations| unsafe { entries[index](iterations, zeros.as_ptr()) };
+                let call = |iterations| unsafe { entries[index](iterations, zeros.0.as_ptr()) };
                 // The other probes have pushed this one out of the caches.
                 call(2);
                 stopwatch.time(|| call(iterations[index]))
