@@ -4,13 +4,16 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use ir::{BinOp, Diagnostic, Loc, Op, Type, UnOp};
 use libtest_mimic::Trial;
 use runtime_tests::differential::{Campaign, Subject};
 use runtime_tests::generate::Dialect;
 use runtime_tests::gpu::{self, Architecture, Argument, Device, Effort, Kernel, Launch, Outcome, Pairs};
-use runtime_tests::{Tool, in_scratch_folder, minicc, run_trials, target_dir, trial};
+use runtime_tests::{Finished, Run, Tool, in_scratch_folder, minicc, run_trials, target_dir, trial};
+use targets::{Compiler, Processor};
 
 /// PTX for it is valid for every later one.
 const ARCHITECTURE: Architecture = Architecture::AMPERE;
@@ -21,7 +24,11 @@ const FEATURE_THREADS: usize = 2 * 64;
 const CHECKS_PER_THREAD: usize = 64;
 
 fn main() -> Result<()> {
-    let mut trials = vec![trial("generated", &[Tool::Ptxas], generated_programs_agree)];
+    let mut trials = vec![
+        trial("generated", &[Tool::Ptxas], generated_programs_agree),
+        trial("calibration/probes", &[Tool::Ptxas], calibration_counts_emulated_steps),
+        trial("calibration/command", &[], calibration_needs_a_driver),
+    ];
     for kernel in Kernel::matching("**/*")? {
         trials.extend(Build::all_for(&kernel).into_iter().map(|build| runs_right(kernel.clone(), build)));
     }
@@ -125,5 +132,39 @@ fn generated_programs_agree() -> Result<()> {
         bail!("{failure}\nsaved as {}", failure.save(&target_dir().join("soak"))?.display());
     }
     ensure!(report.agreeing == GENERATED_PROGRAMS, "only {} programs ran", report.agreeing);
+    Ok(())
+}
+
+/// The emulator's clock ticks once an instruction. So what is one PTX instruction must be measured as one cycle.
+fn calibration_counts_emulated_steps() -> Result<()> {
+    let run = |ptx: &str, launch: &Launch| {
+        let assembled = in_scratch_folder(|folder| gpu::assemble(ptx, Architecture::HOPPER, Effort::Least, folder));
+        let outcome = assembled.and_then(|_| Device::Emulator.run(ptx, launch));
+        outcome.map_err(|error| Diagnostic::new(Loc::UNKNOWN, format!("{error:#}")))
+    };
+    let compiler = Compiler { processor: Processor::Ptx(Default::default()), ..Compiler::default() };
+    let table = targets::cycles::calibrate_gpu(&compiler, "the emulator", &run);
+    let table = table.map_err(|error| anyhow!("{}", error.message))?;
+
+    let figures = |op, ty| table.get(op, ty).map(|cost| (cost.timing.latency, cost.timing.throughput));
+    for (op, ty) in
+        [(Op::Binary(BinOp::UDiv), Type::I64), (Op::Binary(BinOp::FDiv), Type::F32), (Op::Select, Type::I64)]
+    {
+        ensure!(figures(op, ty) == Some((1.0, 1.0)), "{op} on {ty} takes {:?}", figures(op, ty));
+    }
+    // It is a reversal and a count, with a result of 32 bits that is extended.
+    let trailing_zeros = figures(Op::Unary(UnOp::Cttz), Type::I64);
+    ensure!(trailing_zeros == Some((3.0, 3.0)), "cttz on i64 takes {trailing_zeros:?}");
+    Ok(())
+}
+
+fn calibration_needs_a_driver() -> Result<()> {
+    let finished = Command::new(minicc()).args(["--calibrate", "-march=nvptx64"]).finish()?;
+    let (status, text) = match Device::gpu() {
+        Ok(gpu) => (0, format!("measured-on = \"{}", gpu.name)),
+        Err(_) => (1, "CUDA driver".into()),
+    };
+    let Finished { stdout, stderr, .. } = finished.expect_status(status)?;
+    ensure!(stdout.contains(&text) || stderr.contains(&text), "it prints {stdout}{stderr}");
     Ok(())
 }

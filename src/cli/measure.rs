@@ -8,9 +8,10 @@ use std::mem::transmute;
 use std::time::Duration;
 
 use ir::Module;
-use targets::Compiler;
+use targets::cuda::Gpu;
 use targets::cycles::{self, Clock, LoopPrediction, Prediction, Profile};
 use targets::jit::Jit;
+use targets::{Compiler, Processor};
 
 use super::arguments::Arguments;
 use super::buffers::Buffers;
@@ -27,8 +28,14 @@ const MIN_TRIAL_CYCLES: f64 = 2000.0;
 const MAX_REPEATS: f64 = 64.0;
 
 pub fn calibrate(driver: &Driver, arguments: &Arguments) -> Result<(), Error> {
-    check_host()?;
-    let table = cycles::calibrate(&driver.compiler).map_err(|error| driver.report(error))?;
+    let table = match driver.compiler.processor {
+        Processor::X86_64(_) => check_host().map(|()| cycles::calibrate(&driver.compiler))?,
+        Processor::Ptx(_) => Gpu::open().and_then(|gpu| {
+            // SAFETY: Calibration writes both its kernels and their launches.
+            cycles::calibrate_gpu(&driver.compiler, &gpu.name, &|ptx, launch| unsafe { gpu.run(ptx, launch) })
+        }),
+    };
+    let table = table.map_err(|error| driver.report(error))?;
     files::write(arguments.output.as_deref().unwrap_or("-".as_ref()), table.to_string().as_bytes(), files::Mode::Data)
 }
 

@@ -111,7 +111,7 @@ pub fn run(options: &Options) -> Result<()> {
     // A pair's low half is a register of its own, and a high half of zero is the zero register.
     let any = |op: CastOp| FreeCast { op, types: None };
     let only = |op, from, to| FreeCast { op, types: Some((from, to)) };
-    table.free_on_registers = vec![any(Trunc), any(Bitcast), only(ZExt, Type::I32, Type::I64)];
+    table.free_on_registers = vec![any(Trunc), only(ZExt, Type::I32, Type::I64)];
     table.free_on_loads = vec![any(Trunc), any(ZExt)];
     table.free_on_loads.extend([Type::I8, Type::I16].map(|from| only(SExt, from, Type::I32)));
 

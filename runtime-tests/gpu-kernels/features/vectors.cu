@@ -40,7 +40,7 @@ __device__ void test(Context &cx, const Numbers &numbers) {
     uchar4 bytes = ((const uchar4 *)cx.bytes)[id] + uchar4{0, 0, 0, 200};
     EXPECT(bytes.x + bytes.y + bytes.z, 12 * id + 3);
     EXPECT(bytes.w, (4 * id + 203) % 256);
-    short4 halves = ((const short4 *)cx.bytes)[31] >> 8;
-    EXPECT(halves.x * 1000 + halves.y * 100 + halves.z * 10 + halves.w, -7531);
+    short4 halves = ((const short4 *)cx.bytes)[30 + id % 2];
+    EXPECT(halves.x + halves.w, id % 2 ? -0x60a : -0x161a);
     EXPECT(((const Unaligned *)cx.bytes)[id % 2].rest, id % 2 ? 0x11100f0e0d0c0b0a : 0x0807060504030201);
 }
