@@ -1,4 +1,4 @@
-//! Two targets that differ in nearly every answer.
+//! Targets that differ in nearly every answer.
 
 use ir::{
     Access, Align, BinOp, Builder, CastOp, FloatKind, Intrinsic, Layout, Op, OverflowOp, RmwOp, Scalar, TernOp, Type,
@@ -13,6 +13,8 @@ pub enum Mock {
     Rich,
     /// 32-bit words, no vectors, and little more than the contract demands.
     Bare,
+    /// As `Rich`, with `i4` as one more kind of word, on which a rule can be tried with every argument.
+    Nibbles,
 }
 
 impl Mock {
@@ -20,8 +22,8 @@ impl Mock {
 
     fn supports_int(self, op: Op, ty: Type) -> bool {
         use BinOp::*;
-        let is_word = ty == Type::I32 || ty == self.word();
-        let is_rich = self == Self::Rich && ty != Type::I1;
+        let is_word = ty == Type::I32 || ty == self.word() || ty.bits() == 4;
+        let is_rich = self != Self::Bare && ty != Type::I1;
         match op {
             Op::Binary(And | Or | Xor) | Op::Select => is_word || is_rich || ty == Type::I1,
             Op::Binary(Add | Sub | Mul | Shl) | Op::ICmp(_) => is_word || is_rich,
@@ -58,7 +60,7 @@ fn is_lane(ty: Type) -> bool {
 
 impl Legality for Mock {
     fn word(&self) -> Type {
-        if *self == Self::Rich { Type::I64 } else { Type::I32 }
+        if *self != Self::Bare { Type::I64 } else { Type::I32 }
     }
 
     fn integer_registers(&self) -> u32 {
@@ -68,9 +70,9 @@ impl Legality for Mock {
     fn is_register_type(&self, ty: Type) -> bool {
         match ty.scalar() {
             _ if ty.is_vector() => {
-                *self == Self::Rich && is_lane(ty.element()) && ty.lanes() > 1 && matches!(ty.bits(), 32 | 64 | 128)
+                *self != Self::Bare && is_lane(ty.element()) && ty.lanes() > 1 && matches!(ty.bits(), 32 | 64 | 128)
             }
-            Scalar::Int(bits) => matches!(bits, 1 | 8 | 16 | 32 | 64),
+            Scalar::Int(bits) => matches!(bits, 1 | 8 | 16 | 32 | 64) || bits == 4 && *self == Self::Nibbles,
             Scalar::Float(kind) => kind != FloatKind::BFloat,
             Scalar::Ptr(_) => true,
         }
@@ -80,7 +82,7 @@ impl Legality for Mock {
         let part = match ty {
             _ if self.is_register_type(ty) => ty,
             _ if ty.is_int() => Type::int(ty.bits().next_power_of_two().clamp(8, 64)),
-            _ if *self == Self::Rich && is_lane(ty.element()) => ty.vector(128 / ty.element_bits()),
+            _ if *self != Self::Bare && is_lane(ty.element()) => ty.vector(128 / ty.element_bits()),
             _ => return (0..ty.lanes()).flat_map(|_| self.abi_parts(ty.element())).collect(),
         };
         smallvec![part; ty.bits().div_ceil(part.bits()) as usize]
@@ -103,17 +105,17 @@ impl Legality for Mock {
             Op::Select if result.is_vector() => !operand.is_vector(),
             Op::Binary(Add | Sub | And | Or | Xor | FAdd | FMul) if result.is_vector() => true,
             Op::Select if result.is_int() => self.supports_int(op, result),
-            Op::Select => is_hard_float(result) || (result.is_ptr() && *self == Self::Rich),
-            Op::ICmp(_) if operand.is_ptr() => *self == Self::Rich,
+            Op::Select => is_hard_float(result) || (result.is_ptr() && *self != Self::Bare),
+            Op::ICmp(_) if operand.is_ptr() => *self != Self::Bare,
             Op::Binary(FAdd | FSub | FMul | FDiv) | Op::FCmp(_) | Op::Unary(UnOp::Sqrt) => is_hard_float(operand),
-            Op::Unary(UnOp::FNeg | UnOp::FAbs) => is_hard_float(operand) && *self == Self::Rich,
+            Op::Unary(UnOp::FNeg | UnOp::FAbs) => is_hard_float(operand) && *self != Self::Bare,
             Op::Ternary(TernOp::Fma | TernOp::FMulAdd) => false,
             _ => operand.is_int() && self.supports_int(op, operand),
         }
     }
 
     fn widest_access(&self) -> Type {
-        if *self == Self::Rich { Type::I64.vector(2) } else { Type::I32 }
+        if *self != Self::Bare { Type::I64.vector(2) } else { Type::I32 }
     }
 
     fn stack_align(&self) -> Align {

@@ -322,7 +322,6 @@ forms! {
     SET_RESERVED: Form = form(Mov_rm64_r64, &[Use(R64), Use(R64)]).kind(Kind::Effect);
     GROW_STACK: Form = pseudo(Pseudo::GrowStack, &[Tied(R64)]).writes(ALL).kind(Kind::Effect);
 
-    MOVAPS: Form = form(Movaps_xmm_xmmm128, &[Def(XMM), RegOrMem(XMM)]);
     LOAD_MOVUPS: Form = form(Movups_xmm_xmmm128, &[Def(XMM), Mem]);
     STORE_MOVUPS: Form = form(Movups_xmmm128_xmm, &[Mem, Use(XMM)]);
     LOAD_SCALAR: Wide = scalar!(Mov, roles(&[Def(XMM), Mem]));
@@ -382,10 +381,11 @@ forms! {
 }
 
 forms! {
-    /// The forms that only frames use.
+    /// The forms that only frames and spills use.
     #[cfg(test)]
     fn of_frames;
 
+    MOVAPS: Form = form(Movaps_xmm_xmmm128, &[Def(XMM), RegOrMem(XMM)]);
     PUSH: Form = form(Push_r64, &[Use(R64)]);
     POP: Form = form(Pop_r64, &[Def(R64)]);
 }

@@ -38,10 +38,14 @@ impl Bit {
         }
     }
 
-    /// The lowest bit of `value`, which a zero-extension keeps whatever the sign.
+    /// The lowest bit of `value`, which every cast keeps.
     fn lowest(func: &Function, value: Value, depth: u32) -> Option<Self> {
-        let narrow = func.match_op(value, Op::Cast(CastOp::ZExt)).filter(|&[narrow]| func.ty(narrow) != Type::I1);
-        Self::within(func, narrow.map_or(value, |[narrow]| narrow), depth).map(|bit| Self { sign: Sign::Plus, ..bit })
+        match func.expr(value)? {
+            (Op::Cast(CastOp::ZExt | CastOp::Trunc), &[source]) if depth > 0 && func.ty(source) != Type::I1 => {
+                Self::lowest(func, source, depth - 1)
+            }
+            _ => Self::within(func, value, depth).map(|bit| Self { sign: Sign::Plus, ..bit }),
+        }
     }
 
     fn negated(self) -> Self {
@@ -152,12 +156,16 @@ fn resembles_bit(func: &Function, value: Value, sign: Sign, depth: u32) -> bool 
                 || func.as_i64(value).is_some_and(|number| number == 0 || number == sign.unit())
         }
         Some((Op::Phi, _)) => true,
+        Some((Op::Binary(BinOp::AShr), _)) if sign == Sign::Plus => false,
+        Some((Op::Binary(BinOp::Sub), &[zero, negated])) if fold::is_zero(func, zero) => {
+            depth > 0 && resembles_bit(func, negated, -sign, depth - 1)
+        }
         Some((Op::Binary(BinOp::LShr | BinOp::AShr), &[sum, amount])) => {
             func.as_u64(amount).is_some_and(|amount| 2 * amount >= func.ty(sum).bits().into())
         }
         Some((Op::Binary(BinOp::And), &[_, mask])) => func.as_u64(mask) == Some(1),
-        Some((Op::Cast(_) | Op::Binary(BinOp::Add | BinOp::Sub | BinOp::Or | BinOp::Xor), args)) => {
-            all_resemble(args) && args.iter().all(|&arg| func.as_constant(arg).is_none() || fold::is_zero(func, arg))
+        Some((Op::Cast(_) | Op::Binary(BinOp::Add | BinOp::Or | BinOp::Xor), args)) => {
+            all_resemble(args) && args.iter().all(|&arg| func.as_constant(arg).is_none())
         }
         _ => false,
     }

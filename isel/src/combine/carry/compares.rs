@@ -4,6 +4,7 @@
 
 use ir::{BinOp, CastOp, Function, InstId, IntPredicate, Op, OverflowOp, Type, Value, fold};
 
+use super::sums::flatten;
 use super::{Bit, MAX_USERS, Rewriter, Sign};
 
 /// An addition or subtraction whose carry a compare computes.
@@ -58,6 +59,34 @@ impl Rewriter<'_> {
         self.replace(flag, carry);
         step.result.into_iter().for_each(|old| self.replace(old, result));
         self.func.def_inst(carry)
+    }
+
+    /// Before: `s = a + b + c`, and `c ? s <= a : s < a`. After: `add.carry a, b, c`, where the sum stood.
+    pub(super) fn recognize_choice(&mut self, select: InstId) -> Option<()> {
+        let (func, [condition, then, otherwise]) = (&*self.func, self.func.args_array(select));
+        let (carry, with, without) = match func.match_op(condition, Op::ICmp(IntPredicate::Eq)) {
+            Some([carry, zero]) if fold::is_zero(func, zero) => (carry, otherwise, then),
+            _ => (condition, then, otherwise),
+        };
+        let [sum, a] = func.match_op(without, Op::ICmp(IntPredicate::Ult))?;
+        let place =
+            func.def_inst(sum).filter(|&def| func.op(def) == Op::Binary(BinOp::Add) && self.is_limb(func.ty(sum)))?;
+        let mut terms = flatten(func, place).0;
+        let is_carry = |value| {
+            value == carry || Bit::of(func, value).is_some_and(|bit| bit.flag == carry && bit.sign == Sign::Plus)
+        };
+        let is_sum =
+            terms.len() == 3 && terms.iter().all(|term| term.sign == Sign::Plus && func.ty(term.value) == func.ty(sum));
+        (is_sum && func.match_op(with, Op::ICmp(IntPredicate::Ule)) == Some([sum, a])).then_some(())?;
+        terms.remove(terms.iter().position(|term| term.value == a)?);
+        let carry = terms.remove(terms.iter().position(|term| is_carry(term.value))?).value;
+
+        let (old_flag, ty) = (func.result(select), func.ty(sum));
+        let carry = self.bit_at(place, carry, Sign::Plus)?;
+        let (result, flag) = self.before(place).pair(Op::AddCarry, &[a, terms[0].value, carry], [ty, Type::I1]);
+        self.replace(sum, result);
+        self.replace(old_flag, flag);
+        Some(())
     }
 
     /// Whether a subtraction whose result nobody needs is the second half of a limb.

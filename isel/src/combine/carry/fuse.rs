@@ -9,7 +9,7 @@ use ir::{BinOp, CastOp, Flags, Function, InstId, Op, OverflowOp, Position, Signe
 use smallvec::SmallVec;
 
 use super::sums::{Term, terms_of};
-use super::{Bit, MAX_DEPTH, MAX_SPAN, Rewriter, Sign, Stages, flag_of};
+use super::{Bit, MAX_DEPTH, MAX_SPAN, Rewriter, Sign, Stages, flag_of, is_step};
 
 /// The instructions through which a flag goes into a sum.
 type Path = SmallVec<[InstId; 8]>;
@@ -97,15 +97,42 @@ impl Rewriter<'_> {
     fn absorb_bit(&mut self, step: InstId) {
         let [p, q] = self.func.args_array(step);
         let (op, other, (x, bit)) = match (self.func.op(step), self.increment(p), self.increment(q)) {
+            // The later flag is the one that is still in the register.
+            (Op::Overflow(OverflowOp::UAdd), Some(first), Some(second)) if self.is_later(first.1, second.1) => {
+                (Op::AddCarry, q, first)
+            }
             (Op::Overflow(OverflowOp::UAdd), _, Some(increment)) => (Op::AddCarry, p, increment),
             (Op::Overflow(OverflowOp::UAdd), Some(increment), _) => (Op::AddCarry, q, increment),
             (_, _, Some(increment)) => (Op::SubBorrow, p, increment),
-            _ => return,
+            _ => return self.take_flag_directly(step),
         };
         let ty = self.func.ty(x);
         let (result, flag) = self.before(step).pair(op, &[other, x, bit], [ty, Type::I1]);
         self.two_word_sums.insert(result);
         self.replace_results(step, result, flag);
+    }
+
+    /// Before: `uadd x, zext c`. After: `add.carry x, 0, c`. That is no half of a limb any more, so it waits until late.
+    fn take_flag_directly(&mut self, step: InstId) {
+        let (func, [p, q]) = (&*self.func, self.func.args_array(step));
+        let sign = if func.op(step) == Op::Overflow(OverflowOp::UAdd) { Sign::Plus } else { Sign::Minus };
+        let carry = |value| {
+            let bit = Bit::of(func, value).filter(|bit| bit.sign == Sign::Plus && func.use_count(value) == 1)?;
+            func.def_inst(bit.flag).is_some_and(|def| is_step(func.op(def))).then_some(bit.flag)
+        };
+        let operands = carry(q).map(|flag| (p, flag)).or(carry(p).filter(|_| sign == Sign::Plus).map(|flag| (q, flag)));
+        if let Some((word, flag)) = operands.filter(|_| self.stage == Stages::LATE) {
+            let build = &mut self.before(step);
+            let ty = build.ty(word);
+            let zero = build.zero(ty);
+            let (result, flag) = build.pair(sign.step(), &[word, zero, flag], [ty, Type::I1]);
+            self.replace_results(step, result, flag);
+        }
+    }
+
+    fn is_later(&self, flag: Value, other: Value) -> bool {
+        let defs = self.func.def_inst(flag).zip(self.func.def_inst(other));
+        defs.is_some_and(|(def, other)| self.earlier(def, other) == Some(other))
     }
 
     /// A word and a flag, if `value` is their sum, that cannot wrap, and nothing else needs it.

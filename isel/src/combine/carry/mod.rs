@@ -72,7 +72,10 @@ fn is_promising(func: &Function, inst: InstId) -> bool {
     match (func.op(inst), func.args(inst)) {
         (Op::Cast(_), &[flag]) => func.ty(flag) == Type::I1,
         (Op::ICmp(_), args) => args.iter().any(is_sum),
-        (Op::Binary(_), [sum, amount]) => is_sum(sum) && func.as_u64(*amount).is_some_and(|amount| amount >= 32),
+        (Op::Binary(_), [sum, amount]) => {
+            is_sum(sum)
+                && func.as_u64(*amount).is_some_and(|amount| amount.saturating_mul(2) >= func.ty(*sum).bits().into())
+        }
         _ => true,
     }
 }
@@ -213,6 +216,7 @@ impl<'a> Rewriter<'a> {
             Op::ICmp(_) | Op::Binary(BinOp::And) if let Some(step) = self.recognize_compare(inst) => {
                 self.fuse_around(step)
             }
+            Op::Select => _ = self.recognize_choice(inst),
             Op::Overflow(_) if is_step(self.func.op(inst)) && self.is_limb(self.func.ty(self.func.result(inst))) => {
                 self.fuse_around(inst)
             }

@@ -3,7 +3,7 @@
 //! Before: `t = zext a + zext b + zext c`, with `trunc t` and `lshr t, 64`. After: `add.carry a, b, c`. A difference's top
 //! half is 0 or -1, and the optimizer may have turned its subtractions into additions of negative numbers.
 
-use ir::{ApInt, BinOp, CastOp, Function, InstId, Op, Signedness, Type, Value};
+use ir::{ApInt, BinOp, CastOp, Function, InstId, IntPredicate, Op, Signedness, Type, Value};
 use smallvec::SmallVec;
 
 use super::sums::{Term, flatten};
@@ -62,7 +62,7 @@ impl Rewriter<'_> {
         let func = &*self.func;
         let readings = || func.users(sum).map(|user| Reading::of(func, user));
         func.use_count(sum) as usize <= MAX_USERS
-            && readings().any(|reading| matches!(reading, Some(Reading::Top(_) | Reading::Sign)))
+            && readings().any(|reading| reading.is_some_and(|reading| reading != Reading::Low))
             && (!self.cx.target.is_register_type(func.ty(sum)) || readings().all(|reading| reading.is_some()))
     }
 
@@ -118,8 +118,13 @@ impl Rewriter<'_> {
 
     /// The flag in a term that is a bit, with the sign that it has in the sum.
     fn flag_term(&mut self, sum: InstId, term: Term) -> Option<Term> {
-        let mut with_sign = |sign| Some(Term { value: self.bit_at(sum, term.value, sign)?, sign: term.sign * sign });
-        with_sign(Sign::Plus).or_else(|| with_sign(Sign::Minus))
+        let likelier = if matches!(self.func.expr(term.value), Some((Op::Cast(CastOp::SExt), _))) {
+            Sign::Minus
+        } else {
+            Sign::Plus
+        };
+        let with_sign = |sign| Some(Term { value: self.bit_at(sum, term.value, sign)?, sign: term.sign * sign });
+        [likelier, -likelier].into_iter().find_map(with_sign)
     }
 
     fn read_halves(&mut self, user: InstId, low: Value, top: Bit) {
@@ -134,17 +139,22 @@ impl Rewriter<'_> {
                 build.resize(high, ty, signedness)
             }
             Reading::Sign if top.sign == Sign::Plus => build.zero(ty),
-            Reading::Sign => build.resize(top.flag, ty, Signedness::Unsigned),
+            Reading::Sign | Reading::Exceeds => build.resize(top.flag, ty, Signedness::Unsigned),
+            Reading::Fits => build.not(top.flag),
         };
         self.replace(result, value);
     }
 }
 
 /// What a user takes from a number of two halves.
+#[derive(PartialEq)]
 enum Reading {
     Low,
     Top(Signedness),
     Sign,
+    /// Whether the top half is not zero, and whether it is.
+    Exceeds,
+    Fits,
 }
 
 impl Reading {
@@ -161,7 +171,9 @@ impl Reading {
             Op::Binary(BinOp::LShr) if amount == Some(u64::from(bits / 2)) => Some(Self::Top(Signedness::Unsigned)),
             Op::Binary(BinOp::AShr) if amount == Some(u64::from(bits / 2)) => Some(Self::Top(Signedness::Signed)),
             Op::Binary(BinOp::LShr) if amount == Some(u64::from(bits - 1)) => Some(Self::Sign),
-            Op::ICmp(ir::IntPredicate::Slt) if amount == Some(0) => Some(Self::Sign),
+            Op::ICmp(IntPredicate::Ugt) if constant == Some(&ApInt::low_ones(bits, bits / 2)) => Some(Self::Exceeds),
+            Op::ICmp(IntPredicate::Ult) if constant?.exact_log2() == Some(bits / 2) => Some(Self::Fits),
+            Op::ICmp(IntPredicate::Slt) if amount == Some(0) => Some(Self::Sign),
             _ => None,
         }
     }

@@ -1,9 +1,11 @@
 //! Each rule, on functions that are built to trigger it.
 
+mod carry;
 mod choices;
 mod expand_overflow;
 mod narrow;
 mod speculate;
+mod strength_reduce;
 mod trial;
 mod unmerge_select;
 mod unselect;
