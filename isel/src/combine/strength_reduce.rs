@@ -51,13 +51,13 @@ fn reduce_loop(cx: &mut Combiner, header: BlockId) -> Option<()> {
 
     let context = cx.context;
     let (func, simple) = simple_loop(cx, header)?;
+    simple.inductions(func).into_iter().for_each(|induction| step_last(func, &simple, induction));
     let only_counts = |induction: Induction| func.use_count(induction.value) + func.use_count(induction.next) == 3;
     if context.target.has_flags()
         && simple.exit_test(func).is_some_and(|test| only_counts(test.induction) && test.predicate.is_equality())
     {
         count_down::rewrite(func, context, &simple);
     }
-    simple.inductions(func).into_iter().for_each(|induction| step_last(func, &simple, induction));
     Some(())
 }
 
