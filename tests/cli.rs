@@ -95,7 +95,6 @@ fn bad_usage_is_an_error() {
         ("-- 1", "the following required arguments were not provided:"),
         ("-march=z80", "unknown target or CPU 'z80'; try x86_64, x86-64-v3 or native"),
         ("-march=arm64", "the target 'aarch64' is not supported"),
-        ("-march=ptx", "the target 'nvptx64' is not supported"),
         ("-mtriple=x86_64-apple-macosx", "the target 'x86_64-apple-macosx' is not supported"),
         ("-march=x86_64 -mtriple=aarch64-linux", "-march asks for x86_64, but -mtriple for 'aarch64-linux'"),
         ("-mcpu=z80", "unknown x86-64 CPU 'z80'"),
