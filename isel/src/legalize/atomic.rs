@@ -1,6 +1,6 @@
-//! `atomicrmw` as a loop around `cmpxchg`.
+//! `atomicrmw` as a loop around `cmpxchg`, and a narrow `cmpxchg` as a loop around that of the word that holds it.
 
-use ir::{Access, AtomicOrdering, BinOp, IntPredicate, Op, RmwOp, Type, Value};
+use ir::{Access, Align, AtomicOrdering, BinOp, CastOp, IntPredicate, Op, RmwOp, Type, Value};
 
 use super::sweep::{Legalizer, Node};
 
@@ -8,7 +8,44 @@ impl Legalizer<'_> {
     pub fn updates_in_loop(&self, node: &Node, op: RmwOp, access: Access) -> bool {
         let int = Type::int(node.ty.bits().min(Type::MAX_INT_BITS));
         let is_integer_exchange = op == RmwOp::Xchg && !node.ty.is_int();
-        !is_integer_exchange && self.has(Op::CmpXchg(access), int, Type::PTR)
+        !is_integer_exchange && (self.has(Op::CmpXchg(access), int, Type::PTR) || self.exchanges_in_word(int, access))
+    }
+
+    pub fn exchanges_in_word(&self, ty: Type, access: Access) -> bool {
+        matches!(ty, Type::I8 | Type::I16) && self.has(Op::CmpXchg(access), Type::I32, Type::PTR)
+    }
+
+    /// Guesses the word's other bits, and tries again for as long as only that guess was wrong.
+    pub fn exchange_in_word(&mut self, node: &Node, access: Access) -> [Value; 2] {
+        let (pointer, before) = (node.args[0], self.block());
+        let (after, body) = (self.split_block(node.inst), self.add_block());
+        let access = Access { align: Align::at_least(4), tbaa: None, ..access };
+        self.switch_to(before);
+        let address = self.bits_of(pointer);
+        let offset = self.binary_imm(BinOp::And, address, 3);
+        let (back, ty) = (self.neg(offset), self.ty(pointer));
+        let word = self.value(Op::PtrAdd { stride: 1 }, &[pointer, back], ty);
+        let offset = self.cast(CastOp::Trunc, offset, Type::I32);
+        let shift = self.binary_imm(BinOp::Shl, offset, 3);
+        let [mask, expected, new] = [self.int(node.ty, -1), node.args[1], node.args[2]].map(|narrow| {
+            let wide = self.cast(CastOp::ZExt, narrow, Type::I32);
+            self.shl(wide, shift)
+        });
+        let (outside, first_guess) = (self.not(mask), self.zero(Type::I32));
+        self.jump(body);
+
+        self.switch_to(body);
+        let phi = self.phi(Type::I32, &[]);
+        let guess = self.result(phi);
+        let args = [word, self.or(guess, expected), self.or(guess, new)];
+        let (seen, succeeded) = self.pair(Op::CmpXchg(access), &args, [Type::I32, Type::I1]);
+        let others = self.and(seen, outside);
+        let old = self.binary(BinOp::LShr, seen, shift);
+        let old = self.cast(CastOp::Trunc, old, node.ty);
+        let guessed_right = self.icmp(IntPredicate::Eq, others, guess);
+        self.branch(guessed_right, after, body);
+        self.set_incoming(phi, [(before, first_guess), (body, others)]);
+        [old, succeeded]
     }
 
     pub fn update_in_loop(&mut self, node: &Node, op: RmwOp, access: Access) -> Value {

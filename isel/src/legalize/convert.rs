@@ -1,15 +1,13 @@
 //! Scalar casts that the target lacks, mostly those between integers and floats.
 
-use ir::{
-    ApInt, BinOp, CastOp, Flags, FloatPredicate, IntPredicate, MathFn, Op, POINTER_BITS, Signedness, Type, UnOp, Value,
-};
+use ir::{ApInt, BinOp, CastOp, Flags, FloatPredicate, IntPredicate, Op, POINTER_BITS, Signedness, Type, UnOp, Value};
 
 use super::float::Format;
 use super::library::mode;
 use super::sweep::{Legalizer, Node, Rewrite, one};
 
-/// An integer of this many bits holds any significand with two bits to spare, and fits an `i128` with its sign.
-const SCALED_BITS: u32 = 120;
+/// The bits of a signed integer that a scaled value leaves unused. The rest hold any significand with two to spare.
+const HEADROOM: u32 = 4;
 
 impl Legalizer<'_> {
     pub fn convert(&mut self, node: &Node, op: CastOp) -> Rewrite {
@@ -26,12 +24,14 @@ impl Legalizer<'_> {
                 let bits = self.resize(value, address, Unsigned);
                 self.bits_as(bits, to)
             }
-            FpExt if from == Type::F16 && to != Type::F32 => self.by_way_of(Type::F32, [FpExt, FpExt], value, to),
+            FpExt if self.widens_to_float(from) && to != Type::F32 => {
+                self.by_way_of(Type::F32, [FpExt, FpExt], value, to)
+            }
             FpExt => self.call_conversion("extend", "2", value, to)?,
             FpTrunc => self.call_conversion("trunc", "2", value, to)?,
             // `float` is exact up to where `half` overflows.
             SiToFp | UiToFp if to == Type::F16 => self.by_way_of(Type::F32, [op, FpTrunc], value, to),
-            FpToSi | FpToUi if from == Type::F16 => self.by_way_of(Type::F32, [FpExt, op], value, to),
+            FpToSi | FpToUi if self.widens_to_float(from) => self.by_way_of(Type::F32, [FpExt, op], value, to),
             SiToFp => self.int_to_float(Signed, value, to)?,
             UiToFp if node.flags.contains(Flags::NNEG) => self.cast(SiToFp, value, to),
             UiToFp => self.int_to_float(Unsigned, value, to)?,
@@ -48,6 +48,11 @@ impl Legalizer<'_> {
         self.cast(second, value, to)
     }
 
+    /// Wider integers are scaled down to this type.
+    fn widest_converted(&self) -> Type {
+        if self.target.has_libraries() { Type::I128 } else { Type::I64 }
+    }
+
     fn call_conversion(&mut self, stem: &str, suffix: &str, value: Value, to: Type) -> Option<Value> {
         self.call_runtime(&format!("__{stem}{}{}{suffix}", mode(self.ty(value))?, mode(to)?), &[value], to)
     }
@@ -57,7 +62,7 @@ impl Legalizer<'_> {
         if let Some(wider) = wider_signed_type(from, signedness) {
             return Some(self.by_way_of(wider, [signedness.extension(), CastOp::SiToFp], value, to));
         }
-        if from.bits() > 128 {
+        if from.bits() > self.widest_converted().bits() {
             Some(self.scale_to_float(signedness, value, to))
         } else if !is_signed && self.has(Op::Cast(CastOp::SiToFp), to, from) {
             Some(self.unsigned_to_float(value, to))
@@ -87,21 +92,37 @@ impl Legalizer<'_> {
 
     /// Converts the leading bits, with a one at their end if any of the rest is set, and scales the result.
     fn scale_to_float(&mut self, signedness: Signedness, value: Value, to: Type) -> Value {
-        let ty = self.ty(value);
+        let (ty, narrow) = (self.ty(value), self.widest_converted());
         let (size, shift) = match signedness {
             Signedness::Signed => (self.unary(UnOp::Abs, value), BinOp::AShr),
             Signedness::Unsigned => (value, BinOp::LShr),
         };
-        let (spare, zeros) = (self.int(ty, (ty.bits() - SCALED_BITS).into()), self.unary(UnOp::Ctlz, size));
+        let (spare, zeros) =
+            (self.int(ty, (ty.bits() - narrow.bits() + HEADROOM).into()), self.unary(UnOp::Ctlz, size));
         let dropped = self.binary(BinOp::USubSat, spare, zeros);
         let leading = self.binary(shift, value, dropped);
         let restored = self.shl(leading, dropped);
         let is_inexact = self.icmp(IntPredicate::Ne, restored, value);
         let (leading, sticky) =
-            (self.cast(CastOp::Trunc, leading, Type::I128), self.cast(CastOp::ZExt, is_inexact, Type::I128));
+            (self.cast(CastOp::Trunc, leading, narrow), self.cast(CastOp::ZExt, is_inexact, narrow));
         let leading = self.or(leading, sticky);
-        let args = [self.cast(CastOp::SiToFp, leading, to), self.cast(CastOp::Trunc, dropped, Type::I32)];
-        self.value(Op::Math(MathFn::Ldexp), &args, to)
+        let converted = self.cast(CastOp::SiToFp, leading, to);
+
+        // The largest power of two that the format has is enough to overflow.
+        let (format, dropped) = (Format::of(to), self.cast(CastOp::Trunc, dropped, Type::I32));
+        let exponent = self.binary_imm(BinOp::UMin, dropped, format.bias());
+        let one = self.splat_bits(to, format.power_of_two(0));
+        let scale = self.move_exponent(BinOp::Add, one, exponent);
+        self.binary(BinOp::FMul, converted, scale)
+    }
+
+    /// Adds to or subtracts from the exponent of a number that is normal before and after, unless the amount is zero.
+    fn move_exponent(&mut self, op: BinOp, value: Value, amount: Value) -> Value {
+        let (ty, bits) = (self.ty(value), self.bits_of(value));
+        let amount = self.resize(amount, Type::int(ty.bits()), Signedness::Unsigned);
+        let amount = self.binary_imm(BinOp::Shl, amount, Format::of(ty).significand);
+        let moved = self.binary(op, bits, amount);
+        self.bits_as(moved, ty)
     }
 
     fn float_to_int(&mut self, signedness: Signedness, value: Value, to: Type) -> Option<Value> {
@@ -109,7 +130,7 @@ impl Legalizer<'_> {
         if let Some(wider) = wider_signed_type(to, signedness) {
             return Some(self.by_way_of(wider, [CastOp::FpToSi, CastOp::Trunc], value, to));
         }
-        if to.bits() > 128 {
+        if to.bits() > self.widest_converted().bits() {
             Some(self.scale_to_int(value, to))
         } else if !is_signed && self.has(Op::Cast(CastOp::FpToSi), to, self.ty(value)) {
             Some(self.float_to_unsigned(value, to))
@@ -128,15 +149,16 @@ impl Legalizer<'_> {
         self.select(is_large, large, small)
     }
 
-    /// Scales the value down into an `i128`, which loses no bit of it, and shifts the result back.
+    /// Scales the value down into a narrower integer, which loses no bit of it, and shifts the result back.
     fn scale_to_int(&mut self, value: Value, to: Type) -> Value {
-        let from = self.ty(value);
-        let (_, exponent) = self.pair(Op::Math(MathFn::Frexp), &[value], [from, Type::I32]);
-        let excess = self.binary_imm(BinOp::Sub, exponent, SCALED_BITS);
+        let (format, narrow, bits) = (Format::of(self.ty(value)), self.widest_converted(), self.bits_of(value));
+        let exponent = self.binary_imm(BinOp::LShr, bits, format.significand);
+        let exponent = self.resize(exponent, Type::I32, Signedness::Unsigned);
+        let exponent = self.binary_imm(BinOp::And, exponent, 2 * format.bias() + 1);
+        let excess = self.binary_imm(BinOp::Sub, exponent, format.bias() + narrow.bits() - HEADROOM);
         let excess = self.binary_imm(BinOp::SMax, excess, 0);
-        let down = self.neg(excess);
-        let scaled = self.value(Op::Math(MathFn::Ldexp), &[value, down], from);
-        let leading = self.by_way_of(Type::I128, [CastOp::FpToSi, CastOp::SExt], scaled, to);
+        let scaled = self.move_exponent(BinOp::Sub, value, excess);
+        let leading = self.by_way_of(narrow, [CastOp::FpToSi, CastOp::SExt], scaled, to);
         let excess = self.cast(CastOp::ZExt, excess, to);
         self.shl(leading, excess)
     }

@@ -12,7 +12,7 @@ use super::sweep::{Legalizer, Node, Rewrite, one};
 pub(super) struct Format {
     bits: u32,
     /// The bits below the exponent.
-    significand: u32,
+    pub significand: u32,
     /// x87 stores the leading one.
     leading_one: u128,
 }
@@ -32,7 +32,11 @@ impl Format {
 
     /// Infinity if it is too large.
     pub fn power_of_two(self, exponent: u32) -> ApInt {
-        self.with_exponent((self.top_exponent() / 2 + exponent).min(self.top_exponent()))
+        self.with_exponent((self.bias() + exponent).min(self.top_exponent()))
+    }
+
+    pub fn bias(self) -> u32 {
+        self.top_exponent() / 2
     }
 
     fn top_exponent(self) -> u32 {
@@ -67,7 +71,8 @@ impl Legalizer<'_> {
             }
             // `float` has more than twice the precision, so rounding again changes nothing. A product needs more.
             Op::Ternary(TernOp::Fma) if ty == Type::F16 => Some(self.in_wider_format(node, Type::F64)),
-            _ if ty == Type::F16 => Some(self.in_wider_format(node, Type::F32)),
+            Op::Ternary(TernOp::Fma) if ty.bits() == 16 => None,
+            _ if self.widens_to_float(ty) => Some(self.in_wider_format(node, Type::F32)),
             Op::FCmp(predicate) => self.compare_in_library(predicate, args[0], args[1]).and_then(one),
             Op::Binary(op @ (FAdd | FSub | FMul | FDiv)) => {
                 let stem = <&str>::from(op).trim_start_matches('f');
@@ -80,6 +85,11 @@ impl Legalizer<'_> {
             Op::Math(function) => self.call_math(function, node),
             _ => None,
         }
+    }
+
+    /// Whether this is a 16-bit format that is computed as `float`.
+    pub fn widens_to_float(&self, ty: Type) -> bool {
+        ty == Type::F16 || ty.bits() == 16 && self.has(Op::Cast(CastOp::FpExt), Type::F32, ty)
     }
 
     fn in_wider_format(&mut self, node: &Node, wide: Type) -> ValueList {

@@ -116,29 +116,28 @@ impl<'a> Legalizer<'a> {
     }
 
     /// Does the rewrites that the sweep put off, and says whether there were any. Those leave no more such work but
-    /// for a branch that they make constant, so there are few sweeps.
+    /// for a narrow `cmpxchg` or a constant branch, so there are few sweeps.
     pub fn change_control_flow(&mut self, edits: &mut EdgeEdits) -> bool {
         let mut changed = false;
         // From the last, so that splitting a block moves each instruction once.
         while let Some(inst) = self.deferred.pop() {
             let (node, block) = (Node::of(self, inst), self.block_of(inst));
             self.stand_before(inst);
-            let result = match node.op {
-                Op::Binary(op) => self.divide_in_loop(&node, op),
-                Op::AtomicRmw(op, access) => self.update_in_loop(&node, op, access),
-                Op::VaArg => self.va_arg(&node),
+            let results: ValueList = match node.op {
+                Op::Binary(op) => smallvec![self.divide_in_loop(&node, op)],
+                Op::AtomicRmw(op, access) => smallvec![self.update_in_loop(&node, op, access)],
+                Op::CmpXchg(access) => self.exchange_in_word(&node, access)[..].into(),
+                Op::VaArg => smallvec![self.va_arg(&node)],
                 Op::MemCopy(access) | Op::MemMove(access) | Op::MemSet(access) => {
                     self.move_in_loop(&node, access);
-                    self.remove_inst(inst);
-                    changed = true;
-                    continue;
+                    ValueList::new()
                 }
                 _ => {
                     changed |= edits.fold_terminator(self, block);
                     continue;
                 }
             };
-            self.replace_inst(inst, &[result]);
+            self.replace_inst(inst, &results);
             changed = true;
         }
         changed
@@ -264,13 +263,28 @@ impl<'a> Legalizer<'a> {
         for result in self.build.results(inst) {
             self.touched.extend(self.build.users(result));
         }
+        self.build.results(inst).zip(values).for_each(|(whole, &value)| self.name_words(whole, value));
         self.replace_inst(inst, values);
+    }
+
+    /// Names the words that take the place of `%x` as `%x.lo` and `%x.hi`, or by number.
+    fn name_words(&mut self, whole: Value, replacement: Value) {
+        let Some((Op::Pack, words)) = self.expr(replacement) else { return };
+        let Some(name) = self.notes.value_names.get(&whole).cloned() else { return };
+        let words = ValueList::from(words);
+        for (index, &word) in words.iter().enumerate() {
+            let place = if words.len() == 2 { ["lo", "hi"][index].to_owned() } else { index.to_string() };
+            if self.def_inst(word).is_some() {
+                self.notes.value_names.entry(word).or_insert_with(|| format!("{name}.{place}").into());
+            }
+        }
     }
 
     fn needs_blocks(&self, node: &Node) -> bool {
         match node.op {
             Op::Binary(op) => op.is_division() && self.divides_in_loop(node),
             Op::AtomicRmw(op, access) => self.updates_in_loop(node, op, access),
+            Op::CmpXchg(access) => self.exchanges_in_word(node.ty, access),
             Op::MemCopy(_) | Op::MemMove(_) | Op::MemSet(_) => self.moves_in_loop(node),
             op => op == Op::VaArg && self.variadic_type(node.ty).is_some(),
         }

@@ -7,7 +7,7 @@ use isel::legality::{Legality, Operation, Spaces};
 use smallvec::{SmallVec, smallvec};
 
 use super::space::Space;
-use super::{DEPOT_ALIGN, Ptx, select};
+use super::{BFLOAT, DEPOT_ALIGN, Ptx, select};
 
 impl Legality for Ptx {
     fn word(&self) -> Type {
@@ -56,6 +56,8 @@ impl Legality for Ptx {
             Op::Unpack => (ty, operand) == (Type::I32, Type::I64),
             Op::ICmp(_) => is_wide(operand) || operand.is_ptr(),
             Op::FCmp(_) => is_native_float(operand),
+            Op::Cast(CastOp::FpExt) if operand == BFLOAT => ty == Type::F32,
+            Op::Cast(CastOp::FpTrunc) if ty == BFLOAT => operand == Type::F32 && self.gpu.capability >= 80,
             Op::Cast(op) => supports_cast(op, operand, ty),
             Op::AtomicRmw(op, _) => select::atomic::operation(op, ty).is_some(),
             Op::CmpXchg(_) => is_wide(ty) || ty == Type::I16 || ty.is_ptr(),

@@ -5,10 +5,10 @@ use isel::machine::{Reg, RegType};
 
 use super::operand::{letter, low_word};
 use super::{address, text};
-use crate::ptx::Selector;
 use crate::ptx::class::Class;
 use crate::ptx::forms::*;
 use crate::ptx::space::Space;
+use crate::ptx::{BFLOAT, Selector};
 
 pub fn cast(sel: &mut Selector, op: CastOp, value: Value, to: Type) -> Reg {
     use CastOp::*;
@@ -23,6 +23,8 @@ pub fn cast(sel: &mut Selector, op: CastOp, value: Value, to: Type) -> Reg {
             let reg = sel.reg(value);
             return reinterpret(sel, reg, from, to);
         }
+        FpExt if from == BFLOAT => return widen_bfloat(sel, value),
+        FpTrunc if to == BFLOAT => "rn.bf16.f32".to_owned(),
         FpExt => format!("f{result}.f{source}"),
         FpTrunc => format!("rn.f{result}.f{source}"),
         SiToFp => format!("rn.f{result}.s{source}"),
@@ -47,6 +49,14 @@ pub fn reinterpret(sel: &mut Selector, reg: Reg, from: Type, to: Type) -> Reg {
         [_, Class::B16] => convert(sel, "u16.u32", reg, to),
         _ => sel.emit(MOV.of(to), (reg,)),
     }
+}
+
+/// A `bfloat` is the upper half of a `float`.
+fn widen_bfloat(sel: &mut Selector, value: Value) -> Reg {
+    let half = sel.reg(value);
+    let low = reinterpret(sel, half, BFLOAT, Type::I16);
+    let high = sel.emit(SHL.of(Type::I32), (low, 16));
+    reinterpret(sel, high, Type::I32, Type::F32)
 }
 
 fn truncate(sel: &mut Selector, value: Value, to: Type) -> Reg {
