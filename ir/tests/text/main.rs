@@ -1,6 +1,7 @@
 //! From text to a verified module and back.
 
 mod diagnostics;
+mod libraries;
 mod linking;
 mod lowering;
 mod round_trips;

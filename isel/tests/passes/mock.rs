@@ -15,15 +15,17 @@ pub enum Mock {
     Bare,
     /// As `Rich`, with `i4` as one more kind of word, on which a rule can be tried with every argument.
     Nibbles,
+    /// As `Bare`, with most operations on `i64` too, like a GPU.
+    Paired,
 }
 
 impl Mock {
-    pub const ALL: [Self; 2] = [Self::Rich, Self::Bare];
+    pub const ALL: [Self; 3] = [Self::Rich, Self::Bare, Self::Paired];
 
     fn supports_int(self, op: Op, ty: Type) -> bool {
         use BinOp::*;
-        let is_word = ty == Type::I32 || ty == self.word() || ty.bits() == 4;
-        let is_rich = self != Self::Bare && ty != Type::I1;
+        let is_word = ty == Type::I32 || ty == self.word() || ty.bits() == 4 || ty == Type::I64 && self == Self::Paired;
+        let is_rich = matches!(self, Self::Rich | Self::Nibbles) && ty != Type::I1;
         match op {
             Op::Binary(And | Or | Xor) | Op::Select => is_word || is_rich || ty == Type::I1,
             Op::Binary(Add | Sub | Mul | Shl) | Op::ICmp(_) => is_word || is_rich,
@@ -96,7 +98,7 @@ impl Legality for Mock {
             Op::Load(access) | Op::Store(access) => access.atomic.is_none() || is_atomic_type,
             Op::CmpXchg(_) | Op::AtomicRmw(RmwOp::Xchg | RmwOp::Add | RmwOp::Sub, _) => is_atomic_type,
             Op::Fence { .. } | Op::ExtractElement | Op::InsertElement => true,
-            Op::Pack | Op::Unpack => *self == Self::Bare,
+            Op::Pack | Op::Unpack => *self != Self::Rich,
             Op::Intrinsic(intrinsic) => {
                 use Intrinsic::*;
                 matches!(intrinsic, Trap | Prefetch | StackSave | StackRestore | FrameAddress | ReturnAddress | VaStart)

@@ -6,6 +6,7 @@ mod expand_overflow;
 mod narrow;
 mod speculate;
 mod strength_reduce;
+mod regroup;
 mod trial;
 mod unmerge_select;
 mod unselect;
