@@ -106,7 +106,7 @@ pub fn run(options: &Options) -> Result<()> {
     let mut table = CostTable::UNIFORM;
     table.origin = Origin::ModelledBy(format!("counting the SASS of ptxas {version} for {architecture}").into());
     (table.mispredict, table.unknown_miss_rate) = (DIVERGENCE_CYCLES, DIVERGENCE_RATE);
-    table.folds = Folds::ADDRESS_OFFSET | Folds::SHIFT_ADD;
+    table.folds = Folds::ADDRESS_OFFSET | Folds::SHIFT_ADD | Folds::MULTIPLY_ADD;
 
     // A pair's low half is a register of its own, and a high half of zero is the zero register.
     let any = |op: CastOp| FreeCast { op, types: None };

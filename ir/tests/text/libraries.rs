@@ -32,7 +32,11 @@ const LIBRARY: &str = r#"
     }"#;
 
 fn answer(module: &mut Module, number: u32) -> minicc_ir::Result<()> {
-    reflect::fold_calls(module, |global| *global.name == *b"ask", |question| if question == b"FTZ" { number } else { 9 })
+    reflect::fold_calls(
+        module,
+        |global| *global.name == *b"ask",
+        |question| if question == b"FTZ" { number } else { 9 },
+    )
 }
 
 fn names_after(number: u32) -> Vec<String> {

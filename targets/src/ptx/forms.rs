@@ -128,28 +128,41 @@ pub static CVTA: Form = form("cvta$1.u64", &[Def(B64), Text, Use(B64)]);
 pub const CARRY: Cond = Cond(0);
 pub const BORROW: Cond = Cond(2);
 
-/// The additions or the subtractions of a chain.
-pub struct Chain {
-    pub flag: Cond,
+/// An operation by its place in a chain.
+pub struct Links {
     pub first: Family,
     pub middle: Family,
     pub last: Family,
+}
+
+const fn links([first, middle, last]: [&'static str; 3], roles: &[Role]) -> Links {
+    let (none, carry) = (FlagSet::empty(), FlagSet::CARRY);
+    Links {
+        first: family(first, roles).with(Kind::Pure, none, carry),
+        middle: family(middle, roles).with(Kind::Pure, carry, carry),
+        last: family(last, roles).with(Kind::Pure, carry, none),
+    }
+}
+
+/// The additions or the subtractions of a chain.
+pub struct Chain {
+    pub flag: Cond,
+    pub links: Links,
     pub save: Form,
     pub restore: Form,
 }
 
 const fn chain(flag: Cond, [first, middle, last, save, restore]: [&'static str; 5]) -> Chain {
-    let (none, carry, roles) = (FlagSet::empty(), FlagSet::CARRY, &[OUT, IN, IN]);
     Chain {
         flag,
-        first: family(first, roles).with(Kind::Pure, none, carry),
-        middle: family(middle, roles).with(Kind::Pure, carry, carry),
-        last: family(last, roles).with(Kind::Pure, carry, none),
+        links: links([first, middle, last], &[OUT, IN, IN]),
         save: form(save, &[Def(PRED), Def(B32), Role::Cond]).kind(Kind::SaveFlag),
-        restore: form(restore, &[Use(PRED), Def(B32), Role::Cond]).kind(Kind::RestoreFlag).writes(carry),
+        restore: form(restore, &[Use(PRED), Def(B32), Role::Cond]).kind(Kind::RestoreFlag).writes(FlagSet::CARRY),
     }
 }
 
+pub static LOW_PRODUCTS: Links = links(["mad.lo.cc.u#", "madc.lo.cc.u#", "madc.lo.u#"], &[OUT, IN, IN, IN]);
+pub static HIGH_PRODUCTS: Links = links(["mad.hi.cc.u#", "madc.hi.cc.u#", "madc.hi.u#"], &[OUT, IN, IN, IN]);
 pub static ADDITIONS: Chain = chain(
     CARRY,
     [

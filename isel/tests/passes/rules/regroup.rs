@@ -6,7 +6,8 @@ use super::trial::Trial;
 use crate::harness::function;
 use crate::mock::Mock;
 
-const MULTIPLY_ADD: &str = "issue-width = 0.25\numul.wide.i32 = { latency = 1, throughput = 1 }\n[free]\nfolds = [\"multiply-add\"]";
+const MULTIPLY_ADD: &str =
+    "issue-width = 0.25\numul.wide.i32 = { latency = 1, throughput = 1 }\n[free]\nfolds = [\"multiply-add\"]";
 
 fn trial() -> Trial {
     Trial::new("regroup-products", MULTIPLY_ADD).on(Mock::Paired)
@@ -63,7 +64,11 @@ impl Limbs<'_> {
         let mut whole = "0".to_owned();
         for limb in limbs {
             let wide = self.line(format!("zext i{} {limb} to {}", 2 * self.bits, Self::WHOLE));
-            let turned = self.line(format!("call {0} @llvm.fshl.{0}({0} {whole}, {0} {whole}, {0} {1})", Self::WHOLE, self.bits));
+            let turned = self.line(format!(
+                "call {0} @llvm.fshl.{0}({0} {whole}, {0} {whole}, {0} {1})",
+                Self::WHOLE,
+                self.bits
+            ));
             whole = self.line(format!("xor {} {turned}, {wide}", Self::WHOLE));
         }
         function(Self::WHOLE, &[Self::WHOLE; 3], &format!("{}%r = freeze {} {whole}", self.body, Self::WHOLE))
@@ -81,7 +86,8 @@ fn long_multiplication(rng: &mut Rng) -> String {
         if text.rng.bool() {
             let multiple = text.binary("mul", &total[0], 0xe4866389_u32);
             let multiple = text.low(&multiple);
-            let modulus: Vec<_> = a.iter().map(|_| (!(text.rng.u64(..) >> text.rng.u32(..64)) >> (64 - bits)).to_string()).collect();
+            let modulus: Vec<_> =
+                a.iter().map(|_| (!(text.rng.u64(..) >> text.rng.u32(..64)) >> (64 - bits)).to_string()).collect();
             text.row(&mut total, &modulus, &multiple);
         }
         if text.rng.u8(..4) == 0 {

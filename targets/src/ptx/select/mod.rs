@@ -10,6 +10,7 @@ mod compare;
 mod float;
 mod integer;
 mod memory;
+mod multiply_add;
 mod nvvm;
 pub mod operand;
 
