@@ -22,10 +22,14 @@ pub enum Mock {
 impl Mock {
     pub const ALL: [Self; 3] = [Self::Rich, Self::Bare, Self::Paired];
 
+    fn is_rich(self) -> bool {
+        matches!(self, Self::Rich | Self::Nibbles)
+    }
+
     fn supports_int(self, op: Op, ty: Type) -> bool {
         use BinOp::*;
         let is_word = ty == Type::I32 || ty == self.word() || ty.bits() == 4 || ty == Type::I64 && self == Self::Paired;
-        let is_rich = matches!(self, Self::Rich | Self::Nibbles) && ty != Type::I1;
+        let is_rich = self.is_rich() && ty != Type::I1;
         match op {
             Op::Binary(And | Or | Xor) | Op::Select => is_word || is_rich || ty == Type::I1,
             Op::Binary(Add | Sub | Mul | Shl) | Op::ICmp(_) => is_word || is_rich,
@@ -62,7 +66,7 @@ fn is_lane(ty: Type) -> bool {
 
 impl Legality for Mock {
     fn word(&self) -> Type {
-        if *self != Self::Bare { Type::I64 } else { Type::I32 }
+        if self.is_rich() { Type::I64 } else { Type::I32 }
     }
 
     fn integer_registers(&self) -> u32 {
@@ -72,7 +76,7 @@ impl Legality for Mock {
     fn is_register_type(&self, ty: Type) -> bool {
         match ty.scalar() {
             _ if ty.is_vector() => {
-                *self != Self::Bare && is_lane(ty.element()) && ty.lanes() > 1 && matches!(ty.bits(), 32 | 64 | 128)
+                self.is_rich() && is_lane(ty.element()) && ty.lanes() > 1 && matches!(ty.bits(), 32 | 64 | 128)
             }
             Scalar::Int(bits) => matches!(bits, 1 | 8 | 16 | 32 | 64) || bits == 4 && *self == Self::Nibbles,
             Scalar::Float(kind) => kind != FloatKind::BFloat,
@@ -84,7 +88,7 @@ impl Legality for Mock {
         let part = match ty {
             _ if self.is_register_type(ty) => ty,
             _ if ty.is_int() => Type::int(ty.bits().next_power_of_two().clamp(8, 64)),
-            _ if *self != Self::Bare && is_lane(ty.element()) => ty.vector(128 / ty.element_bits()),
+            _ if self.is_rich() && is_lane(ty.element()) => ty.vector(128 / ty.element_bits()),
             _ => return (0..ty.lanes()).flat_map(|_| self.abi_parts(ty.element())).collect(),
         };
         smallvec![part; ty.bits().div_ceil(part.bits()) as usize]
@@ -98,7 +102,7 @@ impl Legality for Mock {
             Op::Load(access) | Op::Store(access) => access.atomic.is_none() || is_atomic_type,
             Op::CmpXchg(_) | Op::AtomicRmw(RmwOp::Xchg | RmwOp::Add | RmwOp::Sub, _) => is_atomic_type,
             Op::Fence { .. } | Op::ExtractElement | Op::InsertElement => true,
-            Op::Pack | Op::Unpack => *self != Self::Rich,
+            Op::Pack | Op::Unpack => !self.is_rich(),
             Op::Intrinsic(intrinsic) => {
                 use Intrinsic::*;
                 matches!(intrinsic, Trap | Prefetch | StackSave | StackRestore | FrameAddress | ReturnAddress | VaStart)
@@ -107,17 +111,17 @@ impl Legality for Mock {
             Op::Select if result.is_vector() => !operand.is_vector(),
             Op::Binary(Add | Sub | And | Or | Xor | FAdd | FMul) if result.is_vector() => true,
             Op::Select if result.is_int() => self.supports_int(op, result),
-            Op::Select => is_hard_float(result) || (result.is_ptr() && *self != Self::Bare),
-            Op::ICmp(_) if operand.is_ptr() => *self != Self::Bare,
+            Op::Select => is_hard_float(result) || (result.is_ptr() && self.is_rich()),
+            Op::ICmp(_) if operand.is_ptr() => self.is_rich(),
             Op::Binary(FAdd | FSub | FMul | FDiv) | Op::FCmp(_) | Op::Unary(UnOp::Sqrt) => is_hard_float(operand),
-            Op::Unary(UnOp::FNeg | UnOp::FAbs) => is_hard_float(operand) && *self != Self::Bare,
+            Op::Unary(UnOp::FNeg | UnOp::FAbs) => is_hard_float(operand) && self.is_rich(),
             Op::Ternary(TernOp::Fma | TernOp::FMulAdd) => false,
             _ => operand.is_int() && self.supports_int(op, operand),
         }
     }
 
     fn widest_access(&self) -> Type {
-        if *self != Self::Bare { Type::I64.vector(2) } else { Type::I32 }
+        if self.is_rich() { Type::I64.vector(2) } else { Type::I32 }
     }
 
     fn stack_align(&self) -> Align {
