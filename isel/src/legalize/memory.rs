@@ -2,7 +2,7 @@
 
 use ir::{Access, BinOp, CastOp, Op, RmwOp, Signedness, Type, Value, ValueList};
 
-use super::sweep::{Legalizer, Node, Rewrite, one};
+use super::sweep::{Legalizer, MAX_INT_BITS, Node, Rewrite, one};
 
 impl Legalizer<'_> {
     pub fn access(&mut self, node: &Node, access: Access) -> Rewrite {
@@ -13,11 +13,33 @@ impl Legalizer<'_> {
         if ty.is_vector() && !ty.element_bits().is_multiple_of(8) {
             return self.access_as_integer(node);
         }
+        if self.has_packed_lanes(ty) {
+            return self.access_packed(node);
+        }
         if node.op == Op::Load(access) {
             return one(self.load_parts(ty, node.args[0], access));
         }
         self.store_parts(node.args[0], node.args[1], access);
         Some(ValueList::new())
+    }
+
+    /// Whether a vector has several words of narrow lanes, on a target with no vector registers.
+    fn has_packed_lanes(&self, ty: Type) -> bool {
+        ty.is_vector()
+            && ty.element_bits() < self.word.bits()
+            && (self.word.bits() + 1..=MAX_INT_BITS).contains(&ty.bits())
+            && !self.is_register(self.target.widest_access())
+    }
+
+    /// Moves words rather than lanes. What is loaded only to be stored is never taken apart.
+    fn access_packed(&mut self, node: &Node) -> Rewrite {
+        let Op::Load(access) = node.op else { return self.access_as_integer(node) };
+        let bits = self.values(Op::Load(access), node.flags, &node.args, &[Type::int(node.ty.bits())])[0];
+        let users = self.users(self.result(node.inst));
+        for store in users.filter(|&user| matches!(self.op(user), Op::Store(_))).collect::<Vec<_>>() {
+            self.set_arg(store, 0, bits);
+        }
+        one(self.bits_as(bits, node.ty))
     }
 
     /// Before: an access that lacks the alignment that the target needs. After: one to each half.

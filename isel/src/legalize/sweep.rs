@@ -119,6 +119,9 @@ impl<'a> Legalizer<'a> {
     /// for a narrow `cmpxchg` or a constant branch, so there are few sweeps.
     pub fn change_control_flow(&mut self, edits: &mut EdgeEdits) -> bool {
         let mut changed = false;
+        if !self.deferred.is_empty() {
+            self.gather_slots();
+        }
         // From the last, so that splitting a block moves each instruction once.
         while let Some(inst) = self.deferred.pop() {
             let (node, block) = (Node::of(self, inst), self.block_of(inst));
@@ -141,6 +144,17 @@ impl<'a> Legalizer<'a> {
             changed = true;
         }
         changed
+    }
+
+    /// Puts the static allocas first, so that they stay in the entry block when it is split.
+    fn gather_slots(&mut self) {
+        let is_slot =
+            |&inst: &InstId| matches!(self.op(inst), Op::Alloca { .. }) && self.as_int(self.args(inst)[0]).is_some();
+        let mut rest = self.insts(self.entry()).skip_while(is_slot);
+        let first_other = rest.next().expect("a block ends in a terminator");
+        for slot in rest.filter(is_slot).collect::<Vec<_>>() {
+            self.move_inst(slot, Position::Before(first_other));
+        }
     }
 
     pub fn stand_before(&mut self, inst: InstId) {
@@ -209,9 +223,20 @@ impl<'a> Legalizer<'a> {
             self.deferred.push(inst);
             return Ok(false);
         }
+        let first_built = self.inst_bound();
         let values = self.rewrite(&mut node).ok_or_else(|| self.refusal(&node))?;
+        if node.flags.contains(Flags::INVARIANT) {
+            self.keep_invariant(inst, first_built);
+        }
         self.replace(inst, &values);
         Ok(true)
+    }
+
+    /// What nothing writes, nothing writes a part of. The parts of `load` are the instructions from `first` on.
+    fn keep_invariant(&mut self, load: InstId, first: usize) {
+        let built = std::iter::successors(self.prev_inst(load), |&inst| self.prev_inst(inst));
+        let loads = built.take_while(|inst| inst.index() >= first).filter(|&inst| matches!(self.op(inst), Op::Load(_)));
+        loads.collect::<Vec<_>>().into_iter().for_each(|part| self.set_flags(part, Flags::INVARIANT));
     }
 
     fn note_legal(&mut self, inst: InstId, is_fresh: bool) {

@@ -33,3 +33,19 @@ define float @approximate(float %x) {
 }
 
 declare float @llvm.nvvm.rsqrt.approx.ftz.f(float)
+
+; CHECK-LABEL: brain_floats(
+; CHECK: add.rn.f32
+; CHECK-NEXT: cvt.rn.bf16.f32
+define bfloat @brain_floats(bfloat %a, bfloat %b) {
+  %sum = fadd bfloat %a, %b
+  ret bfloat %sum
+}
+
+; CHECK-LABEL: from_i128(
+; CHECK-NOT: call
+; CHECK: cvt.rn.f64.s64
+define double @from_i128(i128 %x) {
+  %converted = uitofp i128 %x to double
+  ret double %converted
+}

@@ -37,6 +37,36 @@ define ptx_kernel void @vectors(ptr %in, ptr %out) {
   ret void
 }
 
+; CHECK-LABEL: bytes(
+; CHECK: ld.global.nc.v4.u32
+; CHECK-NEXT: st.global.v4.u32
+define ptx_kernel void @bytes(ptr noalias readonly %in, ptr %out) {
+  %x = load <16 x i8>, ptr %in, align 16
+  store <16 x i8> %x, ptr %out, align 16
+  ret void
+}
+
+; CHECK-LABEL: rows(
+; CHECK: ld.u32 %r{{\d}}, [%rd{{\d+}}+804];
+define i32 @rows(ptr %matrix, i64 %i, i64 %j) {
+  %row = add i64 %i, 2
+  %column = add i64 %j, 1
+  %at = getelementptr [100 x i32], ptr %matrix, i64 %row, i64 %column
+  %x = load i32, ptr %at
+  ret i32 %x
+}
+
+; The loop that copies splits the entry block, and the slot stays static all the same.
+; CHECK-LABEL: slot_after_a_loop(
+; CHECK-NOT: alloca
+; CHECK: st.local.u32 [$depot], 1;
+define void @slot_after_a_loop(ptr %to, ptr %from, i64 %length) {
+  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 %length, i1 false)
+  %slot = alloca i32
+  store volatile i32 1, ptr %slot
+  ret void
+}
+
 ; The second load may read what the store wrote.
 ; CHECK-LABEL: not_across_a_store(
 ; CHECK-NOT: .v2

@@ -1,6 +1,6 @@
 //! Addresses: a register or a symbol plus a constant, in some state space.
 
-use ir::{BinOp, CastOp, Constant, Flags, GlobalKind, Op, Signedness, Symbol, Type, Value};
+use ir::{BinOp, CastOp, Constant, Flags, Function, GlobalKind, Op, Signedness, Symbol, Type, Value};
 use isel::code::{Reference, Via};
 use isel::machine::{Address, Arg, Base, Reg};
 
@@ -21,7 +21,7 @@ pub fn of(sel: &mut Selector, pointer: Value) -> (Space, Address) {
         return (space, address.plus(offset));
     }
     let space = Space::of(sel.func.ty(base));
-    let (reg, offset) = hoist_addend(sel, base, offset).unwrap_or_else(|| (sel.reg(base), offset));
+    let (reg, offset) = hoist_addends(sel, base, offset).unwrap_or_else(|| (sel.reg(base), offset));
     // Once its address is taken, a device function's parameter is in local memory.
     let space = if space == Space::Param && !calls::in_kernel(sel) { Space::Local } else { space };
     (space, Address::at(reg).plus(offset))
@@ -66,35 +66,62 @@ fn home(sel: &Selector, symbol: Symbol) -> Option<Space> {
     }
 }
 
-/// Reads `base[i + c]` as `base[i]` and an offset, so that neighbouring accesses compute one address, which `ptxas`
-/// then keeps once.
-fn hoist_addend(sel: &mut Selector, pointer: Value, offset: i32) -> Option<(Reg, i32)> {
-    let func = sel.func;
-    let (Op::PtrAdd { stride }, &[base, index]) = func.expr(pointer).filter(|_| sel.is_local(pointer))? else {
-        return None;
-    };
+/// `index * stride`, where the index is an `i64`, or an `i32` with its extension.
+#[derive(Clone, Copy)]
+struct Term {
+    index: Value,
+    extension: Option<Signedness>,
+    stride: u32,
+}
+
+/// Reads `base[i + c][j + d]` as `base[i][j]` and an offset, so that neighbouring accesses compute the same address,
+/// which `ptxas` then computes once.
+fn hoist_addends(sel: &mut Selector, mut pointer: Value, mut offset: i32) -> Option<(Reg, i32)> {
+    let (mut terms, mut deepest) = (Vec::new(), None);
+    while terms.len() < MAX_STEPS
+        && let Some((Op::PtrAdd { stride }, &[base, index])) = sel.func.expr(pointer).filter(|_| sel.is_local(pointer))
+    {
+        let split = split_addend(sel.func, index, stride);
+        let split = split.and_then(|(term, addend)| Some((term, displace(offset, addend, stride)?)));
+        terms.push(split.map_or(Term { index, extension: None, stride }, |(term, _)| term));
+        if let Some((_, total)) = split {
+            (offset, deepest) = (total, Some((base, terms.len())));
+        }
+        pointer = base;
+    }
+    let (base, count) = deepest?;
+    let base = sel.reg(base);
+    Some((terms[..count].iter().rfold(base, |sum, &term| add_term(sel, sum, term)), offset))
+}
+
+/// The index less a constant, and that constant, if no wrapping comes between them.
+fn split_addend(func: &Function, index: Value, stride: u32) -> Option<(Term, i64)> {
+    let may_widen = |sum| func.ty(sum) == Type::I32 && operand::fits(stride.into(), Signedness::Signed);
     let (sum, extension) = match func.expr(index)? {
-        (Op::Cast(CastOp::SExt), &[sum]) if func.ty(sum) == Type::I32 => (sum, Some(Signedness::Signed)),
-        (Op::Cast(CastOp::ZExt), &[sum]) if func.ty(sum) == Type::I32 => (sum, Some(Signedness::Unsigned)),
+        (Op::Cast(CastOp::SExt), &[sum]) if may_widen(sum) => (sum, Some(Signedness::Signed)),
+        (Op::Cast(CastOp::ZExt), &[sum]) if may_widen(sum) => (sum, Some(Signedness::Unsigned)),
         _ => (index, None),
     };
-    let (Op::Binary(op), &[inner, addend]) = func.expr(sum)? else { return None };
+    let (Op::Binary(op), &[index, addend]) = func.expr(sum)? else { return None };
     let (flags, is_unsigned) = (func.flags(func.def_inst(sum)?), extension == Some(Signedness::Unsigned));
     let distributes = match op {
         BinOp::Add => extension.is_none() || flags.contains(if is_unsigned { Flags::NUW } else { Flags::NSW }),
         _ => op == BinOp::Or && flags.contains(Flags::DISJOINT),
     };
     let addend = func.as_i64(addend).filter(|&addend| distributes && !(is_unsigned && addend < 0))?;
-    let offset = displace(offset, addend, stride)?;
-    let Some(signedness) = extension.filter(|_| operand::fits(stride.into(), Signedness::Signed)) else {
-        return extension.is_none().then(|| (advance(sel, base, inner, stride), offset));
+    Some((Term { index, extension, stride }, addend))
+}
+
+fn add_term(sel: &mut Selector, base: Reg, Term { index, extension, stride }: Term) -> Reg {
+    let bytes = match extension {
+        None => integer::scale(sel, index, stride.into()),
+        Some(signedness) if stride == 1 => casts::extend(sel, index, Type::I64, signedness).into(),
+        Some(signedness) => {
+            let factors = [operand::of(sel, index), Arg::Imm(stride.into())];
+            integer::mul_wide(sel, signedness, factors).into()
+        }
     };
-    let (base, inner) = (sel.reg(base), sel.reg(inner));
-    let bytes = match stride {
-        1 => casts::extend_reg(sel, inner, Type::I32, Type::I64, signedness),
-        _ => integer::mul_wide(sel, signedness, [inner.into(), Arg::Imm(stride.into())]),
-    };
-    Some((sel.emit(ADD.of(Type::I64), (base, bytes)), offset))
+    sel.emit(ADD.of(Type::I64), (base, bytes))
 }
 
 /// `base + index * stride`

@@ -39,6 +39,9 @@ pub fn low_word(sel: &mut Selector, value: Value) -> Arg {
         (_, Some((Op::Cast(CastOp::ZExt | CastOp::SExt) | Op::Pack, &[low, ..]))) if sel.func.ty(low) == Type::I32 => {
             of(sel, low)
         }
+        (_, Some((Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[narrow]))) => {
+            casts::cast(sel, op, narrow, Type::I32).into()
+        }
         _ => {
             let whole = sel.reg(value);
             casts::convert(sel, "u32.u64", whole, Type::I32).into()
