@@ -1,7 +1,8 @@
 //! Takes a function out of SSA form without allocating registers: a jump copies its arguments to the parameters.
 //!
 //! An argument that is computed just before its jump is computed straight into the parameter, where the order of the
-//! blocks alone shows that the parameter's old value is dead. No liveness analysis is needed for that.
+//! blocks alone shows that the parameter's old value is dead. No liveness analysis is needed for that. Such a result
+//! becomes tied to the parameter: it is written there, and keeps its own number only for its name.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,11 +12,12 @@ use crate::Virtual;
 
 pub(super) fn run<T: Virtual>(machine: &mut MachineFunction<T::Encoding>) {
     let homes = coalesce(machine);
-    let rename = |reg: &mut Reg| *reg = homes[*reg].unwrap_or(*reg);
-    machine.for_each_input(rename);
+    machine.for_each_input(|reg| *reg = homes[*reg].unwrap_or(*reg));
     for arg in machine.blocks.values_mut().flat_map(|block| &mut block.insts).flat_map(|inst| &mut inst.args) {
-        if let Arg::Def(def) = arg {
-            rename(def);
+        if let Arg::Def(def) = *arg
+            && let Some(home) = homes[def]
+        {
+            *arg = Arg::Tied { def, input: home };
         }
     }
 

@@ -121,7 +121,7 @@ impl Printer<'_> {
 
     fn operand(&mut self, arg: Arg, role: Option<&Role>) -> String {
         match (arg, role) {
-            (Arg::Def(reg) | Arg::Use(reg), _) => self.register(reg),
+            (Arg::Def(reg) | Arg::Use(reg) | Arg::Tied { input: reg, .. }, _) => self.register(reg),
             (Arg::Imm(bits), Some(&Role::RegOrImm(F32))) => format!("0f{bits:08X}"),
             (Arg::Imm(bits), Some(&Role::RegOrImm(F64))) => format!("0d{bits:016X}"),
             // `ptxas` reads the digits first, and they do not fit with a sign.
