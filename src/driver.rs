@@ -22,12 +22,22 @@ pub struct Driver {
 
 impl Driver {
     pub fn new(compiler: Compiler, target: Option<String>, options: Options) -> Result<Self, Error> {
-        let is_for_gpu =
-            options.cpu.as_deref().is_some_and(|cpu| cpu.starts_with("sm_")) || options.features.starts_with("+ptx");
-        let unnamed = if is_for_gpu { Arch::Nvptx64 } else { Arch::X86_64 };
-        let arch = target.as_deref().and_then(Arch::of_triple).unwrap_or(unnamed);
         let mut driver = Self { compiler, target, options, cost_file: None, sources: Sources::default() };
-        driver.aim_at(arch).map(|()| driver)
+        driver.aim_at(driver.default_arch()).map(|()| driver)
+    }
+
+    /// For a module that names no target.
+    fn default_arch(&self) -> Arch {
+        let Options { cpu, features, .. } = &self.options;
+        let is_for_gpu = cpu.as_deref().is_some_and(|cpu| cpu.starts_with("sm_")) || features.starts_with("+ptx");
+        let implied = if is_for_gpu { Arch::Nvptx64 } else { Arch::X86_64 };
+        self.target.as_deref().and_then(Arch::of_triple).unwrap_or(implied)
+    }
+
+    fn aim_for(&mut self, module: &Module) -> Result<(), Error> {
+        let triple = module.triple.as_ref().map(|(triple, _)| triple).filter(|triple| triple::is_supported(triple));
+        let arch = triple.and_then(|triple| Arch::of_triple(triple)).unwrap_or(self.default_arch());
+        if arch == self.arch() { Ok(()) } else { self.aim_at(arch) }
     }
 
     fn aim_at(&mut self, arch: Arch) -> Result<(), Error> {
@@ -44,10 +54,7 @@ impl Driver {
             timings.time("parse", || ir::text::parse(&self.sources, file)).map_err(|error| self.report(error))?;
         self.check_target(&module).map_err(|error| self.report(error))?;
         timings.time("verify", || ir::verify::module(&module)).map_err(|error| self.report(error))?;
-        let triple = module.triple.as_ref().map(|(triple, _)| triple).filter(|triple| triple::is_supported(triple));
-        if let Some(arch) = triple.and_then(|triple| Arch::of_triple(triple)).filter(|&arch| arch != self.arch()) {
-            self.aim_at(arch)?;
-        }
+        self.aim_for(&module)?;
         Ok(module)
     }
 
@@ -70,16 +77,18 @@ impl Driver {
         Ok(())
     }
 
-    /// That of the last module that named one, or else the one that was asked for.
+    /// That of the module that was last parsed or linked.
     pub fn arch(&self) -> Arch {
         self.compiler.processor.arch()
     }
 
-    pub fn link(&self, mut modules: Vec<Module>) -> Result<Module, Error> {
+    pub fn link(&mut self, mut modules: Vec<Module>) -> Result<Module, Error> {
         if modules.len() == 1 {
             return Ok(modules.remove(0));
         }
-        self.compiler.options.timings.time("link", || ir::link(modules)).map_err(|error| self.report(error))
+        let linked = self.compiler.options.timings.time("link", || ir::link(modules));
+        let module = linked.map_err(|error| self.report(error))?;
+        self.aim_for(&module).map(|()| module)
     }
 
     /// Runs one of the compiler's methods, if there is a code generator for the module's target.

@@ -13,7 +13,7 @@ pub fn is_supported(triple: &str) -> bool {
     let is_foreign = ["apple", "windows", "darwin", "mingw", "w64"].iter().any(|name| vendor.starts_with(name));
     match Arch::of_triple(triple) {
         Some(Arch::X86_64) => !is_foreign && parts.all(|part| part.is_empty() || SYSTEMS.contains(&part)),
-        Some(Arch::Nvptx64) => parts.all(|part| ["", "cuda", "unknown"].contains(&part)),
+        Some(Arch::Nvptx64) => parts.all(|part| ["", "cuda", "gpulibs", "unknown"].contains(&part)),
         Some(Arch::AArch64) | None => false,
     }
 }

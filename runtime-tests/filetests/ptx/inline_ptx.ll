@@ -7,3 +7,11 @@ define i16 @inline_ptx(i32 %x, float %y) {
   %half = call i16 asm "cvt.rn.f16.f32 $0, $1;", "=h,f"(float %y)
   ret i16 %half
 }
+
+; CHECK-LABEL: black_box(
+; CHECK: mov.b64 %rd{{\d}}, %rd0;
+define i64 @black_box(i64 %x, ptr %p) {
+  %hidden = call i64 asm sideeffect "", "=r,0"(i64 %x)
+  call void asm sideeffect "", "r,~{memory}"(ptr %p)
+  ret i64 %hidden
+}

@@ -23,9 +23,12 @@ pub fn inline(sel: &mut Selector, inst: InstId, asm: &InlineAsm) -> Result<()> {
     let (mut args, mut outputs, mut setup) = (Vec::new(), Vec::<Output>::new(), String::new());
     for constraint in asm.constraints.split(',').filter(|text| !text.is_empty() && !text.starts_with('~')) {
         let bad = || refuse(format!("the constraint `{constraint}` on this operand"));
+        // An empty template only hides values from the optimizer, and portable code says `r` for any of them.
+        let widened =
+            |codes: &str| if asm.template.trim().is_empty() { format!("{codes}brfldh") } else { codes.to_owned() };
         if let Some(codes) = constraint.strip_prefix('=') {
             let value = results.next().filter(|_| !codes.contains('*')).ok_or_else(bad)?;
-            let class = class_for(sel, codes, value).ok_or_else(bad)?;
+            let class = class_for(sel, &widened(codes), value).ok_or_else(bad)?;
             let reg = sel.new_reg(RegType::of(class));
             outputs.push(Output { value, class, reg });
             args.push(Arg::Def(reg));
@@ -37,7 +40,7 @@ pub fn inline(sel: &mut Selector, inst: InstId, asm: &InlineAsm) -> Result<()> {
             args.push(pass(sel, value, class).into());
         } else {
             let value = inputs.next().ok_or_else(bad)?;
-            args.push(input(sel, constraint, value).ok_or_else(bad)?);
+            args.push(input(sel, &widened(constraint), value).ok_or_else(bad)?);
         }
     }
     if inputs.next().is_some() || results.next().is_some() {
