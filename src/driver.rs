@@ -86,8 +86,11 @@ impl Driver {
         if modules.len() == 1 {
             return Ok(modules.remove(0));
         }
+        // One module for a foreign ABI makes the whole foreign, wherever it stands among the inputs.
+        let foreign = modules.iter().find_map(|module| module.triple.clone().filter(|it| !triple::is_supported(&it.0)));
         let linked = self.compiler.options.timings.time("link", || ir::link(modules));
-        let module = linked.map_err(|error| self.report(error))?;
+        let mut module = linked.map_err(|error| self.report(error))?;
+        module.triple = foreign.or(module.triple);
         self.aim_for(&module).map(|()| module)
     }
 

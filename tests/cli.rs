@@ -281,3 +281,37 @@ fn the_examples_run() {
         assert_eq!(sources().output(&format!("minicc -march=x86_64 -O2 --run '{examples}/{name}.ll'")), output);
     }
 }
+
+#[test]
+fn one_modules_local_does_not_stand_for_anothers_runtime_function() {
+    let scratch = Scratch::with(&[
+        ("a.ll", "@round = internal global i32 5  define ptr @get() { ret ptr @round }"),
+        ("b.ll", "define double @f(double %x) { %r = call double @llvm.round.f64(double %x) ret double %r }"),
+    ]);
+    assert_eq!(scratch.output("minicc --run a.ll b.ll --entry f -- 2.5"), "3.0\n");
+}
+
+#[test]
+fn a_modules_target_does_not_depend_on_the_input_before_it() {
+    let scratch = Scratch::with(&[
+        ("linux.ll", "target triple = \"x86_64-pc-linux-gnu\""),
+        ("windows.ll", "target triple = \"x86_64-pc-windows-msvc\""),
+        ("gpu.ll", "target triple = \"nvptx64-nvidia-cuda\""),
+        ("answer.ll", ANSWER),
+    ]);
+    let refused = scratch.run("minicc linux.ll windows.ll -o both.s");
+    let message = "windows.ll:1:17: error: the target 'x86_64-pc-windows-msvc' is not supported";
+    assert_eq!((refused.status, refused.stderr.lines().next()), (Some(1), Some(message)));
+
+    scratch.output("minicc gpu.ll answer.ll");
+    assert_eq!(scratch.listing(), "answer.ll answer.s gpu.ll gpu.ptx linux.ll windows.ll");
+    assert!(scratch.output("minicc gpu.ll answer.ll -o -").contains(".target sm_"));
+}
+
+#[test]
+fn any_line_ending_ends_a_comment() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let text = "; {\ndefine i32 @main() { ; }\n  ret i32 42 ; \"\n}\n".replace('\n', ending);
+        assert_eq!(Scratch::with(&[("f.ll", &text)]).run("minicc --run f.ll").status, Some(42), "{ending:?}");
+    }
+}

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     Access, AddrSpace, Chunk, Diagnostic, Function, Global, GlobalId, GlobalKind, Linkage, Module, Op, Result,
-    Structor, Tbaa, TbaaInterner, TbaaTag, TbaaTagNode, TbaaType, Variable, Visibility,
+    RuntimeFn, Structor, Tbaa, TbaaInterner, TbaaTag, TbaaTagNode, TbaaType, Variable, Visibility,
 };
 
 /// Takes verified modules. Of equally weak definitions, and of comdats of one name, the first is kept.
@@ -216,10 +216,12 @@ impl Linker {
         tbaa.tags.values().map(|tag| self.tbaa.tag(remap(tag))).collect()
     }
 
-    /// Gives each local symbol a name of its own.
+    /// Gives each local symbol a name of its own. Any module's code may call a runtime function without declaring it,
+    /// so those names are taken too.
     fn finish(self) -> Module {
         let mut output = Module { tbaa: self.tbaa.finish(), ..self.output };
-        let mut taken: FxHashSet<_> = self.public.into_keys().collect();
+        let runtime = RuntimeFn::all().map(|function| function.name().as_bytes().into());
+        let mut taken: FxHashSet<_> = self.public.into_keys().chain(runtime).collect();
         for (id, global) in output.globals.iter_mut().filter(|(_, global)| global.linkage.is_local()) {
             while !taken.insert(global.name.clone()) {
                 global.name = [&global.name, format!(".{}", id.as_u32()).as_bytes()].concat().into();

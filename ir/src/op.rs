@@ -167,6 +167,7 @@ op_families! {
 
 bitflags::bitflags! {
     /// Promises about one instruction. A broken one makes the result poison, so dropping them is always sound.
+    /// [`Flags::INLINE`] alone is a demand, and must be kept.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u32 {
         const NUW = 1 << 0;
@@ -190,6 +191,8 @@ bitflags::bitflags! {
         const REASSOC = 1 << 15;
         /// On a load: nothing writes the memory while the program, or the kernel, runs.
         const INVARIANT = 1 << 16;
+        /// On a `MemCopy` or a `MemSet`: it must not become a call, since it may be part of `memcpy` itself.
+        const INLINE = 1 << 17;
     }
 }
 

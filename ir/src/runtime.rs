@@ -35,6 +35,10 @@ impl RuntimeFn {
         NAMES.iter().position(|&known| known == name).map(|index| Self(index as u16))
     }
 
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..NAMES.len() as u16).map(Self)
+    }
+
     pub fn name(self) -> &'static str {
         NAMES[usize::from(self.0)]
     }

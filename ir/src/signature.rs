@@ -97,6 +97,8 @@ bitflags::bitflags! {
         const READONLY = 1 << 12;
         /// `"frame-pointer"` is `"all"` or `"non-leaf"`.
         const FRAME_POINTER = 1 << 13;
+        /// The callee is not the C library's, whatever its name.
+        const NOBUILTIN = 1 << 14;
     }
 }
 

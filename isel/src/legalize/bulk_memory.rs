@@ -2,8 +2,8 @@
 
 use ir::analysis::KnownBits;
 use ir::{
-    Access, Align, BinOp, CastOp, Constant, InstId, IntPredicate, Op, Shape, Signedness, Symbol, Type, Value,
-    ValueList, fold,
+    Access, Align, BinOp, CastOp, Constant, Flags, FnAttrs, InstId, IntPredicate, Op, Shape, Signedness, Symbol, Type,
+    Value, ValueList, fold,
 };
 
 use super::bit_tricks::repeat_byte;
@@ -35,7 +35,7 @@ impl Legalizer<'_> {
     }
 
     pub fn moves_in_loop(&self, node: &Node) -> bool {
-        !self.target.has_libraries() && self.chunks_of(node).is_none()
+        (node.flags.contains(Flags::INLINE) || !self.target.has_libraries()) && self.chunks_of(node).is_none()
     }
 
     /// Each round moves as much as both the alignment and the length allow. `memmove` runs backwards if it writes
@@ -123,6 +123,7 @@ impl Legalizer<'_> {
     pub fn inline_comparison(&mut self, call: InstId) -> bool {
         let &[callee, a, b, length] = self.args(call) else { return false };
         if !self.is_library_comparison(callee)
+            || matches!(self.op(call), Op::Call(site) if self.calls[site].attrs.contains(FnAttrs::NOBUILTIN))
             || self.types_of(&[a, b])[..] != [Type::PTR; 2]
             || self.results(call).len() != 1
             || !self.is_only_tested_for_zero(self.result(call))

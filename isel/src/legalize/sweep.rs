@@ -194,6 +194,7 @@ impl<'a> Legalizer<'a> {
         if matches!(op, Op::Call(_)) && self.cx.options.optimizes() && self.inline_comparison(inst) {
             return Ok(true);
         }
+        self.refuse_misaligned_atomic(inst)?;
         if is_legal(self, inst, self.target) {
             if self.pairs.is_some()
                 && let Some(values) = self.split_by_choice(inst)
@@ -362,6 +363,19 @@ impl<'a> Legalizer<'a> {
             Some(ty) => Err(Diagnostic::unsupported(self.loc, format_args!("the type `{ty}`"))),
             None => Ok(()),
         }
+    }
+
+    /// An access that crosses a cache line may tear.
+    fn refuse_misaligned_atomic(&self, inst: InstId) -> ir::Result<()> {
+        let (access, value) = match self.op(inst) {
+            Op::Store(access) => (access, self.args(inst)[0]),
+            Op::Load(access) | Op::AtomicRmw(_, access) | Op::CmpXchg(access) => (access, self.results(inst).at(0)),
+            _ => return Ok(()),
+        };
+        if access.atomic.is_some() && access.align.bytes() < self.ty(value).store_size().into() {
+            return Err(Diagnostic::unsupported(self.loc(inst), "an atomic access aligned to less than its size"));
+        }
+        Ok(())
     }
 
     fn refusal(&self, node: &Node) -> Diagnostic {

@@ -75,6 +75,7 @@ impl<'a> FnAttributes<'a> {
             b"inlinehint" => self.attrs |= FnAttrs::INLINEHINT,
             b"optnone" => self.attrs |= FnAttrs::OPTNONE,
             b"noredzone" => self.attrs |= FnAttrs::NOREDZONE,
+            b"nobuiltin" => self.attrs |= FnAttrs::NOBUILTIN,
             b"readnone" => self.attrs |= FnAttrs::READNONE | FnAttrs::READONLY,
             b"readonly" => self.attrs |= FnAttrs::READONLY,
             [] => return Ok(false),
@@ -116,7 +117,7 @@ impl<'a> FnAttributes<'a> {
 
 const SKIPPED_ON_FUNCTIONS: &str = "allockind allocsize argmemonly builtin denormal_fpenv \
     disable_sanitizer_instrumentation hot inaccessiblemem_or_argmemonly inaccessiblememonly jumptable minsize \
-    mustprogress nobuiltin nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree \
+    mustprogress nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree \
     noimplicitfloat nomerge nonlazybind nooutline noprofile norecurse nosanitize_bounds nosanitize_coverage nosync \
     null_pointer_is_valid optdebug optforfuzzing optsize sanitize_address sanitize_alloc_token sanitize_hwaddress \
     sanitize_memory sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread \

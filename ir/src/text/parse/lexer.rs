@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-use memchr::{memchr, memchr3, memmem, memrchr2};
+use memchr::{memchr, memchr2, memchr3, memmem, memrchr3};
 
 use crate::text::spelling::is_name_byte;
 use crate::{Align, Diagnostic, Loc, Result};
@@ -200,7 +200,7 @@ impl<'a> Lexer<'a> {
                 candidate = at + memchr3(open, close, b'"', &self.text[at..]).ok_or_else(unclosed)?;
             }
             let hit = memchr(b'/', &self.text[at..candidate]).map_or(candidate, |slash| at + slash);
-            let comment = memrchr2(b';', b'\n', &self.text[at..hit]).map(|found| at + found);
+            let comment = memrchr3(b';', b'\n', b'\r', &self.text[at..hit]).map(|found| at + found);
             at = match (comment.filter(|&found| self.text[found] == b';'), self.text[hit]) {
                 (Some(comment), _) => self.blank_end(comment),
                 (None, b'/') => self.blank_end(hit).max(hit + 1),
@@ -278,7 +278,7 @@ impl<'a> Lexer<'a> {
     #[inline(never)]
     fn comment_length(&self, at: usize) -> Option<usize> {
         match &self.text[at..] {
-            line @ [b';', ..] => Some(memchr(b'\n', line).unwrap_or(line.len())),
+            line @ [b';', ..] => Some(memchr2(b'\n', b'\r', line).unwrap_or(line.len())),
             [b'/', b'*', rest @ ..] => Some(memmem::find(rest, b"*/").map_or(rest.len(), |length| length + 2) + 2),
             _ => None,
         }

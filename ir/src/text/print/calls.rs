@@ -77,6 +77,7 @@ impl BodyPrinter<'_, '_> {
         let (func, op) = (self.func, self.func.op(inst));
         let mut types: Vec<_> = func.args(inst).iter().map(|&arg| func.ty(arg)).collect();
         let results: Vec<_> = func.results(inst).map(|value| func.ty(value)).collect();
+        name += when(func.flags(inst).contains(Flags::INLINE), ".inline");
         overloaded_types(op, &types, &results).into_iter().for_each(|ty| put!(name, ".{}", mangled(ty)));
 
         let (align, immediate) = match op {

@@ -14,6 +14,8 @@ use crate::{Access, Align, CastOp, Constant, Flags, Intrinsic, Op, Result, Shape
 #[derive(Clone, Copy)]
 pub enum Builtin {
     Op(Op),
+    /// The same, with [`Flags::INLINE`].
+    Inline(Op),
     /// Says nothing that minicc uses. Its arguments may be metadata.
     Ignored,
     /// Gives its first argument.
@@ -44,8 +46,8 @@ static BY_NAME: LazyLock<FxHashMap<String, Builtin>> = LazyLock::new(|| {
         ("load.relative", Builtin::LoadRelative),
         ("ptrmask", Builtin::PtrMask),
         ("ubsantrap", Builtin::SanitizerTrap),
-        ("memcpy.inline", Builtin::Op(Op::MemCopy(access))),
-        ("memset.inline", Builtin::Op(Op::MemSet(access))),
+        ("memcpy.inline", Builtin::Inline(Op::MemCopy(access))),
+        ("memset.inline", Builtin::Inline(Op::MemSet(access))),
     ];
     let lowered = lowered
         .into_iter()
@@ -86,6 +88,7 @@ impl Body<'_, '_> {
     fn expand(&mut self, builtin: Builtin, flags: Flags, arguments: &Arguments, result: &Shape) -> Option<Operand> {
         let value = match (builtin, &arguments.leaves[..]) {
             (Builtin::Op(op), _) => return self.intrinsic_op(op, flags, arguments, result),
+            (Builtin::Inline(op), _) => return self.intrinsic_op(op, flags | Flags::INLINE, arguments, result),
             (Builtin::Ignored, _) => {
                 return Some(Operand::new(result, result.leaves().iter().map(|leaf| self.build.poison(leaf.ty))));
             }
