@@ -95,9 +95,8 @@ impl<'a> FnAttributes<'a> {
             (b"target-features", features) => self.target.features = Some(Arc::from(features)),
             (b"frame-pointer", "all" | "non-leaf" | "non-leaf-no-reserve") => self.attrs |= FnAttrs::FRAME_POINTER,
             ([b'n', b'v', b'v', b'm', b'.', name @ ..], numbers) => {
-                if self.set_bound(&String::from_utf8_lossy(name), numbers).is_none() {
-                    self.refused = Some(token);
-                }
+                let is_known = self.set_bound(&String::from_utf8_lossy(name), numbers).is_some();
+                self.refused = self.refused.or((!is_known).then_some(token));
             }
             (_, "false" | "0" | "none" | "skip") => {}
             (key, _) if is_listed(key, REFUSED_STRINGS) => self.refused = Some(token),
