@@ -19,6 +19,11 @@ pub fn of_operation(cx: &Context, op: Op, ty: Type) -> Cost {
         None if ty.element().is_ptr() => of_operation(cx, op, ty.with_element(Type::int(POINTER_BITS))),
         None if ty.is_vector() => in_lanes(cx, op, ty),
         None if ty.is_int() && ty.bits() > cx.target.word().bits() => in_words(cx, op, ty),
+        None if let Op::Overflow(overflow) = op
+            && !(cx.target.is_register_type(ty) && cx.target.supports(Operation::on(op, ty))) =>
+        {
+            without_flag(cx, overflow, ty)
+        }
         None if ty.is_int() && ty != cx.target.word() => promoted(cx, op, ty),
         None => expanded(cx, op, ty),
     }
@@ -82,6 +87,17 @@ fn in_words(cx: &Context, op: Op, ty: Type) -> Cost {
         Op::Binary(op) if op.is_division() => of_call(cx).then(each(Op::Binary(op)).chained(words)),
         _ => each(op).times(words),
     }
+}
+
+/// The operation, and then a compare that finds the overflow. A product is first made twice as wide.
+fn without_flag(cx: &Context, op: OverflowOp, ty: Type) -> Cost {
+    let ops: &[Op] = match op.parts() {
+        (Mul, Signedness::Unsigned) => &[Op::Binary(And), Op::Binary(Mul), Op::Binary(LShr), ICMP],
+        (Mul, Signedness::Signed) => &[Op::Binary(AShr), Op::Binary(Mul), Op::Binary(LShr), Op::Binary(AShr), ICMP],
+        (op, Signedness::Unsigned) => &[Op::Binary(op), ICMP],
+        (op, Signedness::Signed) => &[Op::Binary(op), Op::Binary(Xor), Op::Binary(And), ICMP],
+    };
+    of_sequence(cx, ops, ty)
 }
 
 /// In the next wider type. An operation that reads the new bits has them defined first.

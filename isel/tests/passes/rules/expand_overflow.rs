@@ -63,7 +63,7 @@ fn generated_operations() {
         ["i16", "i1", "i64"],
         ["i24", "i1", "i32"],
         ["i33", "i1", "i64"],
-        ["<2 x i3>", "<2 x i1>", "<2 x i8>"],
+        ["<2 x i2>", "<2 x i1>", "<2 x i8>"],
         ["<4 x i16>", "<4 x i1>", "<4 x i32>"],
     ];
     for op in OPERATIONS {
