@@ -54,8 +54,14 @@ impl<'a> Combiner<'a> {
     }
 
     /// Commits the draft if that is a gain, and else discards it.
-    pub fn settle(&mut self, mut draft: Draft) -> Option<()> {
-        let is_gain = draft.prices(self).is_some_and(|prices| self.decide(draft.subject, prices));
+    pub fn settle(&mut self, draft: Draft) -> Option<()> {
+        self.settle_unless(draft, |_| None)
+    }
+
+    /// As [`Self::settle`], but the rule may object to what it sees in the prices.
+    pub fn settle_unless(&mut self, mut draft: Draft, object: fn(&Prices) -> Option<&'static str>) -> Option<()> {
+        let prices = draft.prices(self);
+        let is_gain = prices.is_some_and(|prices| self.decide_unless(draft.subject, prices, object(&prices)));
         if is_gain {
             draft.commit(self.func)
         } else {

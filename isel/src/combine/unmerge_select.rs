@@ -5,6 +5,7 @@
 
 use ir::{Builder, CastOp, InstId, Op, Type, Value};
 
+use super::draft::Draft;
 use super::{Action, Combiner, Rule, Stages};
 
 /// How many selects may feed one another above the extension.
@@ -23,7 +24,11 @@ fn apply(cx: &mut Combiner, extension: InstId) -> Option<()> {
     let (narrow, wide) = (cx.func.args(extension)[0], cx.func.result(extension));
     cx.func.match_op::<3>(narrow, Op::Select)?;
     let mut extension_of = Extension { op, to: cx.func.ty(wide), selects_left: MAX_SELECTS };
-    cx.if_cheaper(extension, |build| Some([(wide, extension_of.select(build, narrow)?)]))
+    let mut draft = Draft::new(cx.func, extension);
+    let select = extension_of.select(&mut Builder::before(cx.func, extension), narrow);
+    draft.replace(wide, select.expect("the operand is a select, and the budget is whole"));
+    // Two extensions beside a slow condition shorten the chain too, but only where nothing else wants the units.
+    cx.settle_unless(draft, |prices| (prices.after.work > prices.before.work).then_some("it would add work"))
 }
 
 struct Extension {

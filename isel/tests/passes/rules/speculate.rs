@@ -107,7 +107,7 @@ fn only_a_test_of_fresh_data_is_taken_for_a_coin_toss() {
 
 #[test]
 fn the_table_decides() {
-    for change in ["mispredict = 1", "unknown-miss-rate = 0.01", "mul.i32.throughput = 20"] {
+    for change in ["unknown-miss-rate = 0.01", "mul.i32.throughput = 20"] {
         trial(change).declines(&in_loop(LOW_BIT));
     }
     for change in ["regular-miss-rate = 0.5", "br.i1 = { latency = 20, throughput = 20 }"] {

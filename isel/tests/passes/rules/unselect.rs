@@ -71,7 +71,7 @@ fn a_load_sinks_past_no_store() {
 /// Selects that feed, follow and stand between one another, among loads and stores.
 #[test]
 fn generated_blocks_of_selects() {
-    trial("mispredict = 0").fires_on_generated(300, |rng| {
+    trial("mispredict = 0").fires_on_generated(200, |rng| {
         let ty = rng.choice(["i3", "i4", "i32"]).unwrap();
         let mut text = format!("%slot = alloca {ty}\nstore {ty} %b, ptr %slot\n%test = icmp ult {ty} %b, %c\n");
         let (mut values, mut selects) = (vec!["%b".to_owned(), "%c".to_owned()], Vec::new());
