@@ -1,6 +1,6 @@
 //! What a rule works with.
 //!
-//! Most rules need only [`Combiner::if_cheaper`]. One that builds in several steps opens a [`Draft`] and settles it.
+//! A simple rule needs only [`Combiner::if_cheaper`]. One that builds in several steps opens a [`Draft`] and settles it.
 //! One that changes control flow prices a [`Region`] both ways itself, and asks [`Combiner::decide`].
 
 use std::cell::OnceCell;

@@ -3,7 +3,9 @@
 //! This reverses a canonical form, for all six operations. It pays where the type has no flag, and the cheaper of the
 //! two spellings is the one that is offered.
 
-use ir::{ApInt, BinOp, Builder, CastOp, InstId, IntPredicate, Op, OverflowOp, Signedness, Type, Value, fold};
+use ir::{
+    ApInt, BinOp, Builder, CastOp, Function, InstId, IntPredicate, Op, OverflowOp, Signedness, Type, Value, fold,
+};
 use smallvec::SmallVec;
 
 use super::draft::Draft;
@@ -34,14 +36,14 @@ fn apply(cx: &mut Combiner, inst: InstId) -> Option<()> {
     let Op::Overflow(op) = cx.func.op(inst) else { return None };
     let widened = exact_type(cx, op, cx.func.ty(cx.func.result(inst))).map(Spelling::Widened);
     let priced = [Some(Spelling::Compared), widened].into_iter().flatten().filter_map(|spelling| {
-        let mut draft = draft(cx, inst, op, spelling);
+        let mut draft = Draft::new(cx.func, inst);
+        spell(cx.func, inst, op, spelling).into_iter().for_each(|(old, new)| draft.replace(old, new));
         let prices = draft.prices(cx);
         draft.discard(cx.func);
         Some((spelling, prices?.after))
     });
     let (cheapest, _) = priced.min_by_key(|&(_, price)| price)?;
-    let draft = draft(cx, inst, op, cheapest);
-    cx.settle(draft)
+    cx.if_cheaper(inst, |build| Some(spell(build, inst, op, cheapest)))
 }
 
 /// Scalars are no narrower than `i32`, which every target computes in.
@@ -53,10 +55,13 @@ fn exact_type(cx: &Combiner, op: OverflowOp, ty: Type) -> Option<Type> {
     fitting.find(|&element| cx.context.target.is_register_type(element)).map(|element| ty.with_element(element))
 }
 
-fn draft(cx: &mut Combiner, inst: InstId, op: OverflowOp, spelling: Spelling) -> Draft {
-    let mut draft = Draft::new(cx.func, inst);
-    let ([a, b], results) = (cx.func.args_array(inst), cx.func.results(inst));
-    let build = &mut Builder::before(cx.func, inst).folding();
+/// Each old value, with the new one for it.
+type Replacements = SmallVec<[(Value, Value); 4]>;
+
+fn spell(func: &mut Function, inst: InstId, op: OverflowOp, spelling: Spelling) -> Replacements {
+    let mut replacements = Replacements::new();
+    let ([a, b], results) = (func.args_array(inst), func.results(inst));
+    let build = &mut Builder::before(func, inst).folding();
     let (wrapped, overflows) = match spelling {
         Spelling::Compared => overflow_by_comparison(build, op, a, b),
         Spelling::Widened(wide) => {
@@ -64,26 +69,23 @@ fn draft(cx: &mut Combiner, inst: InstId, op: OverflowOp, spelling: Spelling) ->
             let [wide_a, wide_b] = [a, b].map(|operand| build.resize(operand, wide, signedness));
             let exact = build.binary(arithmetic, wide_a, wide_b);
             if op == OverflowOp::UAdd {
-                shift_out_carry(build, &mut draft, inst, exact);
+                replacements = shift_out_carry(build, inst, exact);
             }
             let wrapped = build.cast(CastOp::Trunc, exact, build.ty(a));
             (wrapped, differs(build, exact, wrapped, signedness))
         }
     };
-    draft.replace(results.at(0), wrapped);
-    draft.replace(results.at(1), overflows);
-    draft
+    replacements.extend(results.zip([wrapped, overflows]));
+    replacements
 }
 
 /// Where the carry is wanted as a number, it is all that stands above the sum.
-fn shift_out_carry(build: &mut Builder, draft: &mut Draft, add: InstId, exact: Value) {
+fn shift_out_carry(build: &mut Builder, add: InstId, exact: Value) -> Replacements {
     let (sum, carry) = (build.result(add), build.results(add).at(1));
     let extensions = build.users(carry).take(MAX_USERS).filter(|&user| build.op(user) == Op::Cast(CastOp::ZExt));
     let numbers: SmallVec<[Value; 2]> = extensions.map(|user| build.result(user)).collect();
     let shifted = build.binary_imm(BinOp::LShr, exact, build.ty(sum).element_bits());
-    for number in numbers {
-        draft.replace(number, build.resize(shifted, build.ty(number), Signedness::Unsigned));
-    }
+    numbers.into_iter().map(|number| (number, build.resize(shifted, build.ty(number), Signedness::Unsigned))).collect()
 }
 
 /// Whether wrapping changed the result.

@@ -56,7 +56,8 @@ define i64 @narrow_select_is_needed(i1 zeroext %c) {
 ; CHECK: select i1 %c, i8 %second, i8 %first
 ; CHECK-NEXT: zext i8
 
-; RUN: --emit=combined
+; `widen` would rewrite the select's other user too.
+; RUN: --emit=combined --disable=widen
 ; CHECK-LABEL: @volatile_loads(
 ; CHECK: load volatile i8
 ; CHECK: load volatile i8

@@ -47,9 +47,9 @@ fn an_extension_that_is_not_free_stays_merged() {
 #[test]
 fn the_table_decides() {
     let text = on_loads("i8", "i64", "", "%s = select i1 %a, i8 %x, i8 %y\n%r = sext i8 %s to i64");
-    for target in Mock::ALL {
-        Trial::new("unmerge-select", "").on(target).fires(&text);
-    }
+    Trial::new("unmerge-select", "").fires(&text);
+    // With 32-bit words the wide select is two.
+    Trial::new("unmerge-select", "").on(Mock::Bare).declines(&text);
     Trial::new("unmerge-select", "free.loads = []").declines(&text);
     Trial::new("unmerge-select", "select.i64 = { latency = 3, throughput = 0 }").declines(&text);
 }
