@@ -70,6 +70,8 @@ impl Rewriter<'_> {
         let func = &*self.func;
         let mut constant = ApInt::zero(2 * half.bits());
         let mut terms = flatten(func, sum).0;
+        // The carry into an inner step is no number of the sum's type, which all that follows takes for granted.
+        terms.iter().all(|term| func.ty(term.value) != Type::I1).then_some(())?;
         terms.retain(|term| {
             let int = func.as_int(term.value);
             int.inspect(|&int| constant = if term.sign == Sign::Plus { &constant + int } else { &constant - int })
