@@ -2,7 +2,7 @@
 //!
 //! Before: `s = add a, b` and `icmp ult s, a`. After: `s, carry = uadd.with.overflow a, b`, where the add stood.
 
-use ir::{BinOp, CastOp, Function, InstId, IntPredicate, Op, OverflowOp, Type, Value, fold};
+use ir::{BinOp, CastOp, Flags, Function, InstId, IntPredicate, Op, OverflowOp, Type, Value, fold};
 
 use super::sums::flatten;
 use super::{Bit, MAX_USERS, Rewriter, Sign};
@@ -56,6 +56,10 @@ impl Rewriter<'_> {
             Operand::Flag(flag) => Bit { flag, sign: Sign::Plus }.extend(build, build.ty(step.a)),
         };
         let (result, carry) = build.overflow(step.op, step.a, b);
+        // `x == y` is defined even where `sub nsw x, y`, which now stands for it, is poison.
+        if let (Operand::Flag(_), Some((Op::Binary(BinOp::Sub), _))) = (step.b, self.func.expr(step.a)) {
+            self.func.set_flags(self.func.def_inst(step.a)?, Flags::empty());
+        }
         self.replace(flag, carry);
         step.result.into_iter().for_each(|old| self.replace(old, result));
         self.func.def_inst(carry)
