@@ -9,8 +9,10 @@ use super::draft::Draft;
 use super::{Action, Combiner, Rule, Stages, count_down};
 use crate::cost::{Flow, Folds};
 
-/// Visit budgets: how deep an expression is followed, and how many phis a loop may have, each of which takes a register.
+/// Visit budgets: how deep an expression is followed, how many blocks a loop may have, and how many phis, each of which
+/// takes a register.
 const MAX_DEPTH: u32 = 6;
+const MAX_BLOCKS: usize = 64;
 const MAX_PHIS: usize = 8;
 
 pub(super) const RULE: Rule = Rule {
@@ -51,7 +53,9 @@ fn reduce_loop(cx: &mut Combiner, header: BlockId) -> Option<()> {
 
     let context = cx.context;
     let (func, simple) = simple_loop(cx, header)?;
-    simple.inductions(func).into_iter().for_each(|induction| step_last(func, &simple, induction));
+    if func.phis(header).nth(2 * MAX_PHIS).is_none() {
+        simple.inductions(func).into_iter().for_each(|induction| step_last(func, induction));
+    }
     let only_counts = |induction: Induction| func.use_count(induction.value) + func.use_count(induction.next) == 3;
     if context.target.has_flags()
         && simple.exit_test(func).is_some_and(|test| only_counts(test.induction) && test.predicate.is_equality())
@@ -63,6 +67,7 @@ fn reduce_loop(cx: &mut Combiner, header: BlockId) -> Option<()> {
 
 fn simple_loop<'a>(cx: &'a mut Combiner, header: BlockId) -> Option<(&'a mut Function, SimpleLoop<'a>)> {
     let (func, Flow { cfg, loops, .. }, _) = cx.parts();
+    (loops.body(header).len() <= MAX_BLOCKS).then_some(())?;
     let simple = SimpleLoop::new(func, cfg, loops, header)?;
     Some((func, simple))
 }
@@ -89,11 +94,11 @@ fn merge_twins(func: &mut Function, simple: &SimpleLoop) {
 }
 
 /// Moves the step down to its first user, so that the old value dies there and both can share a register.
-fn step_last(func: &mut Function, simple: &SimpleLoop, induction: Induction) {
+fn step_last(func: &mut Function, induction: Induction) {
     let increment = induction.increment(func);
     let rest = std::iter::successors(func.next_inst(increment), |&inst| func.next_inst(inst));
     let mut rest = rest.filter(|&inst| func.op(inst).is_terminator() || func.args(inst).contains(&induction.next));
-    if let Some(user) = rest.next().filter(|_| func.phis(simple.header).nth(2 * MAX_PHIS).is_none()) {
+    if let Some(user) = rest.next() {
         func.move_inst(increment, Position::Before(user));
     }
 }
