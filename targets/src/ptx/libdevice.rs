@@ -27,6 +27,6 @@ pub fn specialize(module: &mut Module, gpu: Gpu) -> Result<()> {
 fn is_exported(global: &Global) -> bool {
     let is_optional = matches!(global.linkage, Linkage::Linkonce | Linkage::LinkonceOdr)
         || global.name.starts_with(PREFIX.as_bytes());
-    let is_visible = !global.linkage.is_local() && !(is_optional && matches!(global.kind, GlobalKind::Function(_)));
-    global.is_defined() && (is_visible || global.kernel().is_some())
+    let is_hidden = global.linkage.is_local() || is_optional && matches!(global.kind, GlobalKind::Function(_));
+    global.is_defined() && (!is_hidden || global.kernel().is_some())
 }
