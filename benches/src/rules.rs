@@ -34,15 +34,15 @@ const ARITHMETIC: &[&str] = &["add", "sub", "mul", "and", "or", "xor", "shl", "l
 const TRIALS: [Trial; RULES.len()] = [
     Trial {
         rule: "narrow",
-        kernels: &["narrow-arithmetic", "rules/wide-division", "rules/masked-hash"],
+        kernels: &["rules/wide-division", "rules/masked-hash"],
         settings: "",
         dear: (ARITHMETIC, &["i64"]),
     },
     Trial {
         rule: "widen",
-        kernels: &["rules/byte-index", "rules/byte-sums"],
+        kernels: &["rules/byte-index", "rules/byte-logic"],
         settings: "",
-        dear: (&["zext", "sext"], &["i8", "i16"]),
+        dear: (ARITHMETIC, &["i8", "i16"]),
     },
     Trial {
         rule: "unmerge-select",
@@ -52,13 +52,13 @@ const TRIALS: [Trial; RULES.len()] = [
     },
     Trial {
         rule: "speculate",
-        kernels: &["lanes?", "rules/two-mixers?", "rules/rare-mixer"],
+        kernels: &["lanes?", "rules/two-mixers?", "rules/rare-mixer", "rare-division"],
         settings: "mispredict = 1e6",
         dear: (&[], &[]),
     },
     Trial {
         rule: "unselect",
-        kernels: &["rare-division", "rules/rare-reset", "search?", "select-of-loads?"],
+        kernels: &["rules/rare-reset", "search?", "select-of-loads?"],
         settings: "mispredict = 0",
         dear: (&["select"], &["i8", "i32", "i64", "double"]),
     },

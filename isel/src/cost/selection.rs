@@ -143,7 +143,7 @@ impl Forecast<'_> {
                 cost
             }
             _ => {
-                if !(is_sum && self.absorb_shift(node, ty)) && !op.is_shift() {
+                if !(op.is_shift() || is_sum && self.absorb_shift(node, ty)) {
                     self.absorb_load(node);
                 }
                 self.of(Op::Binary(op), ty)
@@ -152,7 +152,7 @@ impl Forecast<'_> {
     }
 
     fn multiply_by(&self, factor: u64, ty: Type) -> Cost {
-        let shift = if factor % 2 == 0 { self.of(Op::Binary(Shl), ty) } else { Cost::FREE };
+        let shift = if factor.is_multiple_of(2) { self.of(Op::Binary(Shl), ty) } else { Cost::FREE };
         match factor.checked_shr(factor.trailing_zeros()) {
             Some(1) => shift,
             Some(3 | 5 | 9) if self.folds(Folds::SHIFT_ADD) => self.of(Op::Binary(Add), ty).then(shift),
