@@ -16,7 +16,8 @@ use super::probe::{Part, Probe};
 /// Slower operations leave the ports idle, whichever they use.
 const MAX_PORT_THROUGHPUT: f64 = 2.5;
 /// Two operations share a unit if together they take this much of the sum of their times.
-const SHARED: f64 = 0.93;
+/// Less than all of it, because units that only overlap, such as a multiplier and one of two shifters, nearly serialize.
+const SHARED: f64 = 0.87;
 
 pub struct Mixtures {
     pub issue_width: f64,
