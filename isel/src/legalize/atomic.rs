@@ -12,7 +12,9 @@ impl Legalizer<'_> {
     }
 
     pub fn exchanges_in_word(&self, ty: Type, access: Access) -> bool {
-        matches!(ty, Type::I8 | Type::I16) && self.has(Op::CmpXchg(access), Type::I32, Type::PTR)
+        let of_word = Op::CmpXchg(Access { align: Align::at_least(4), ..access });
+        let is_inside_word = matches!(ty, Type::I8 | Type::I16) && access.align.bytes() >= ty.store_size().into();
+        is_inside_word && self.has(of_word, Type::I32, Type::PTR)
     }
 
     /// Guesses the word's other bits, and tries again for as long as only that guess was wrong.

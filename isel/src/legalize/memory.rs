@@ -1,4 +1,4 @@
-//! Loads and stores of types that have no register, or too little alignment. They touch exactly the bytes of the type, lowest first.
+//! Loads and stores that lack a register or their alignment. They touch exactly the bytes of the type, lowest first.
 
 use ir::{Access, BinOp, CastOp, Op, RmwOp, Signedness, Type, Value, ValueList};
 

@@ -184,8 +184,8 @@ pub static SUBTRACTIONS: Chain = chain(
     ],
 );
 
-/// The texts are the qualifiers and the type, as in `.global.nc` and `.u8`. Two numbers follow that are not written: how
-/// many bits are moved, and the alignment in bytes, which is zero if the access is volatile or atomic.
+/// The texts are the qualifiers and the type, as in `.global.nc` and `.u8`. Two numbers follow that are not written:
+/// how many bits are moved, and the alignment in bytes, which is zero if the access is volatile or atomic.
 pub static LOAD: Family = family("ld$1$2 $0, [$3]", &[OUT, Text, Text, Mem]);
 pub static STORE: Family = family("st$0$1 [$2], $3", &[Text, Text, Mem, IN]).effect();
 /// A scalar access's arguments but for the register, and then a register for each lane.

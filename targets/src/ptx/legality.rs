@@ -59,6 +59,7 @@ impl Legality for Ptx {
             Op::Cast(CastOp::FpExt) if operand == BFLOAT => ty == Type::F32,
             Op::Cast(CastOp::FpTrunc) if ty == BFLOAT => operand == Type::F32 && self.gpu.capability >= 80,
             Op::Cast(op) => supports_cast(op, operand, ty),
+            Op::AtomicRmw(_, access) | Op::CmpXchg(access) if access.align.bytes() < ty.store_size().into() => false,
             Op::AtomicRmw(op, _) => select::atomic::operation(op, ty).is_some(),
             Op::CmpXchg(_) => is_wide(ty) || ty == Type::I16 || ty.is_ptr(),
             Op::Intrinsic(intrinsic) => {

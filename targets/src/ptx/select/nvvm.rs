@@ -10,15 +10,16 @@ use crate::ptx::forms::{STATEMENT, TEMPLATE};
 
 /// A pattern for the name, the types, and the instruction.
 ///
-/// In a pattern, `(a|b)` matches either, and the instruction says `<n>` for what group `n` matched. The types are a letter
-/// for each result, a colon, and a letter for each operand: `p` is `i1`, `s` is `i16`, `r` is `i32`, `l` is `i64`, `a` is
-/// a pointer, and `h`, `f` and `d` are floats. An instruction without `$n` takes all of them in that order.
+/// In a pattern, `(a|b)` matches either, and the instruction says `<n>` for what group `n` matched. The types are a
+/// letter for each result, a colon, and a letter for each operand: `p` is `i1`, `s` is `i16`, `r` is `i32`, `l` is
+/// `i64`, `a` is a pointer, and `h`, `f` and `d` are floats. An instruction without `$n` takes them all in that order.
 #[rustfmt::skip]
 const INTRINSICS: &[(&str, &str, &str)] = &[
     ("read.ptx.sreg.(tid|ntid|ctaid|nctaid|clusterid|nclusterid).(x|y|z)", "r:", "mov.u32 $0, %<0>.<1>"),
     ("read.ptx.sreg.cluster.(ctaid|nctaid).(x|y|z)", "r:", "mov.u32 $0, %cluster_<0>.<1>"),
     ("read.ptx.sreg.cluster.(ctarank|nctarank)", "r:", "mov.u32 $0, %cluster_<0>"),
-    ("read.ptx.sreg.(laneid|warpid|nwarpid|smid|nsmid|clock|dynamic_smem_size|total_smem_size)", "r:", "mov.u32 $0, %<0>"),
+    ("read.ptx.sreg.(laneid|warpid|nwarpid|smid|nsmid|clock)", "r:", "mov.u32 $0, %<0>"),
+    ("read.ptx.sreg.(dynamic|total)_smem_size", "r:", "mov.u32 $0, %<0>_smem_size"),
     ("read.ptx.sreg.lanemask.(eq|le|lt|ge|gt)", "r:", "mov.u32 $0, %lanemask_<0>"),
     ("read.ptx.sreg.warpsize", "r:", "mov.u32 $0, WARP_SZ"),
     ("read.ptx.sreg.gridid", "r:", "mov.u32 $0, %gridid"),
