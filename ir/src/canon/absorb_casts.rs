@@ -39,7 +39,7 @@ fn absorb(func: &mut Function, cast: InstId, is_canonical: fn(&Function, &Tree, 
     };
     // Most trees fail on their leaves alone, before any bits need to be known.
     let tree = Tree::gather(func, root, search, |inst| is_inner_node(func, inst))?;
-    let tree = Some(tree).filter(|tree| is_canonical(func, tree, to))?.settle(func, |_| Fill::empty())?;
+    let tree = Some(tree).filter(|tree| is_canonical(func, tree, to))?.settle(func, |_| Fill::empty()).ok()?;
     // One repair takes the place of the extension.
     (is_canonical(func, &tree, to) && tree.repairs(func) <= 1).then(|| tree.rebuild(func).commit(func))
 }

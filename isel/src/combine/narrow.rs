@@ -9,6 +9,7 @@ use std::cell::OnceCell;
 use ir::analysis::{Counter, CounterRanges, Dominators};
 use ir::canon::width::{Fill, Reach, Search, Tree, sign_extended_in_place};
 use ir::{BinOp, CastOp, Function, InstId, Op, Signedness, Type, Value};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::resize::{Resizer, VISIT_BUDGET};
@@ -27,6 +28,8 @@ pub(super) const RULE: Rule = Rule {
 
 fn apply(cx: &mut Combiner, candidates: &[InstId]) {
     let (mut widths, mut resizer, dominators) = (Widths::default(), Resizer::default(), OnceCell::new());
+    // What could not take a type as a member of one tree is not tried again in the next.
+    let mut stays_wide = FxHashSet::default();
     for &inst in candidates {
         if cx.func.is_removed(inst) || resizer.has_tried(inst) {
             continue;
@@ -39,9 +42,10 @@ fn apply(cx: &mut Combiner, candidates: &[InstId]) {
                 reach: Reach::Web,
                 budget: VISIT_BUDGET,
             };
-            let tree = Tree::gather(cx.func, root, search, |member| !resizer.has_tried(member))?;
-            let tree =
-                tree.settle(cx.func, |value| counter_fill(cx, &dominators, value, to).unwrap_or(Fill::empty()))?;
+            let is_open = |member| !resizer.has_tried(member) && !stays_wide.contains(&(member, to));
+            let proved = |value| counter_fill(cx, &dominators, value, to).unwrap_or(Fill::empty());
+            let settled = Tree::gather(cx.func, root, search, is_open)?.settle(cx.func, proved);
+            let tree = settled.map_err(|dropped| stays_wide.extend(dropped.into_iter().map(|inst| (inst, to)))).ok()?;
             // A mask alone would become the extension that it is already.
             (tree.members() != [inst] || masked_type(cx.func, inst).is_none()).then_some(tree)
         });

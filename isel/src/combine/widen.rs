@@ -43,7 +43,7 @@ fn tree_under(cx: &Combiner, resizer: &Resizer, extension: InstId) -> Option<Tre
     let search =
         Search { bits: to.bits(), signedness, extends_casts: true, reach: Reach::Operands, budget: VISIT_BUDGET };
     let tree = Tree::gather(func, root, search, |inst| keeps_extension(func, inst, signedness))?;
-    tree.settle(func, |_| Fill::empty())
+    tree.settle(func, |_| Fill::empty()).ok()
 }
 
 /// Whether the instruction gives an extended result in the wide type, if its operands are extended.

@@ -93,7 +93,12 @@ impl Tree {
     /// The cast dominates any that do the same, and so takes their place.
     fn cast_leaf(&self, func: &mut Function, leaf: Value, rebuilt: &mut Rebuilt) {
         let op = if self.is_narrowing() { CastOp::Trunc } else { self.search.signedness.extension() };
-        let is_twin = |&user: &InstId| func.op(user) == Op::Cast(op) && func.ty(func.result(user)) == self.to;
+        let is_twin = |&user: &InstId| {
+            let is_within_budget = |twin| func.use_count(twin) as usize <= self.search.budget;
+            func.op(user) == Op::Cast(op)
+                && func.ty(func.result(user)) == self.to
+                && is_within_budget(func.result(user))
+        };
         let twins: SmallVec<[InstId; 2]> = func.users(leaf).take(self.search.budget).filter(is_twin).collect();
         rebuilt.doubled += u32::from(twins.is_empty() && self.has_outside_user(func, leaf));
 

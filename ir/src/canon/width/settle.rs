@@ -9,18 +9,21 @@ use crate::analysis::{KnownBits, demanded_bits, demanded_bits_at};
 use crate::{ApInt, BinOp, CastOp, Flags, Function, InstId, Op, Signedness, Value};
 
 impl Tree {
-    /// `proved` adds what the caller knows of the phis and other members of a narrowing tree. `None` if the root drops out.
-    pub fn settle(mut self, func: &Function, proved: impl Fn(Value) -> Fill) -> Option<Self> {
+    /// `proved` adds what the caller knows of the nodes of a narrowing tree. If the root drops out, the error lists all
+    /// that did.
+    pub fn settle(mut self, func: &Function, proved: impl Fn(Value) -> Fill) -> Result<Self, Vec<InstId>> {
+        let mut dropped = Vec::new();
         loop {
             self.solve_fills(func, &proved);
-            let count = self.members.len();
+            let count = dropped.len();
             while let Some(index) = self.members.iter().position(|&member| !self.is_sound(func, member)) {
-                if self.members.remove(index) == self.root {
-                    return None;
-                }
+                dropped.push(self.members.remove(index));
             }
-            if self.members.len() == count {
-                return Some(self);
+            if dropped.contains(&self.root) {
+                return Err(dropped);
+            }
+            if dropped.len() == count {
+                return Ok(self);
             }
             let sound = self.members.clone();
             self.grow(func, |inst| sound.contains(&inst));
