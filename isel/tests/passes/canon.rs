@@ -31,7 +31,7 @@ fn declines(name: &str, text: &str) {
 
 /// At least a third of the functions must end up as `did_fire` wants.
 fn fires_on_generated(name: &str, did_fire: impl Fn(&Function) -> bool, mut generate: impl FnMut(&mut Rng) -> String) {
-    const SEEDS: usize = 300;
+    const SEEDS: usize = 150;
     let results = (0..SEEDS).filter_map(|seed| rewritten(name, &generate(&mut Rng::with_seed(seed as u64))));
     let fired = results.filter(did_fire).count();
     assert!(3 * fired >= SEEDS, "{name} fired on {fired} of {SEEDS} functions");

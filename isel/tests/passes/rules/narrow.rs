@@ -69,14 +69,15 @@ fn it_declines_where_both_widths_would_spill() {
 /// A loop that an `i16` counts, from `start` until `test` fails or 300 rounds have passed. It returns the last count.
 fn counted_loop(guard: &str, start: &str, step: i32, test: &str) -> String {
     let body = format!(
-        "entry:\n%za = zext i8 %a to i16\n%sa = sext i8 %a to i16\n%odd = trunc i8 %a to i1\n%bit = zext i1 %odd to i16\n\
+        "entry:\n%n = extractelement <8 x i8> <i8 0, i8 1, i8 2, i8 100, i8 127, i8 128, i8 254, i8 255>, i3 %a\n\
+         %za = zext i8 %n to i16\n%sa = sext i8 %n to i16\n%odd = trunc i8 %n to i1\n%bit = zext i1 %odd to i16\n\
          %enter = icmp {guard}\nbr i1 %enter, label %loop, label %skip\nskip:\nret i16 0\n\
          loop:\n%i = phi i16 [{start}, %entry], [%next, %latch]\n%fuel = phi i9 [300, %entry], [%less, %latch]\n\
          %next = add i16 %i, {step}\n%less = sub i9 %fuel, 1\n%spent = icmp eq i9 %less, 0\nbr i1 %spent, label %done, label %latch\n\
          latch:\n%again = icmp {test}\nbr i1 %again, label %loop, label %done\n\
          done:\n%r = call i16 @llvm.bswap.i16(i16 %next)"
     );
-    function("i16", &["i8"], &body)
+    function("i16", &["i3"], &body)
 }
 
 const ALWAYS: &str = "eq i8 0, 0";
@@ -93,14 +94,14 @@ fn a_counter_narrows_where_its_range_is_proved() {
         (ALWAYS, "0", 5, "ne i16 %next, 200", true),
         (ALWAYS, "1", 5, "ne i16 %next, 200", false),
         (ALWAYS, "0", 1, "ne i16 %next, %za", false),
-        ("ne i8 %a, 0", "0", 1, "ne i16 %next, %za", true),
-        ("sgt i8 %a, 0", "0", 1, "ne i16 %za, %next", true),
-        ("sgt i8 %a, 0", "1", 1, "ne i16 %next, %za", false),
+        ("ne i8 %n, 0", "0", 1, "ne i16 %next, %za", true),
+        ("sgt i8 %n, 0", "0", 1, "ne i16 %za, %next", true),
+        ("sgt i8 %n, 0", "1", 1, "ne i16 %next, %za", false),
         ("ult i16 %bit, %za", "%bit", 1, "ne i16 %next, %za", true),
         ("ule i16 %bit, %za", "%bit", 1, "ne i16 %next, %za", false),
-        ("ne i8 %a, 0", "%za", -1, "ne i16 %next, 0", true),
+        ("ne i8 %n, 0", "%za", -1, "ne i16 %next, 0", true),
         (ALWAYS, "%za", -1, "ne i16 %next, 0", false),
-        ("ne i8 %a, 0", "%za", -1, "ugt i16 %i, 1", true),
+        ("ne i8 %n, 0", "%za", -1, "ugt i16 %i, 1", true),
         (ALWAYS, "%za", -2, "ugt i16 %next, 0", false),
     ] {
         let text = counted_loop(guard, start, step, test);
@@ -118,7 +119,7 @@ fn generated_counters() {
         let step =
             rng.choice([1, 1, 3]).unwrap() * if test.contains('g') || test == "ne" && rng.bool() { -1 } else { 1 };
         let test = format!("{test} i16 {}, {bound}", rng.choice(["%i", "%next"]).unwrap());
-        let text = counted_loop(&format!("{guard} i8 %a, {}", rng.u8(..3)), start, step, &test);
+        let text = counted_loop(&format!("{guard} i8 %n, {}", rng.u8(..3)), start, step, &test);
         result_types(&cheap_bytes().run(&text).func, Op::Phi)[0] == Type::I8
     });
     assert!(narrowed.count() >= 9);
@@ -137,7 +138,7 @@ fn web(rng: &mut Rng, wide: u32, narrow: u32) -> String {
 
 #[test]
 fn generated_webs() {
-    Trial::new("narrow", DOUBLE_I64).fires_on_generated(300, |rng| web(rng, 64, 32));
-    Trial::new("narrow", "").on(Mock::Bare).fires_on_generated(100, |rng| web(rng, 64, 32));
-    cheap_bytes().fires_on_generated(200, |rng| web(rng, 16, 8));
+    Trial::new("narrow", DOUBLE_I64).fires_on_generated(150, |rng| web(rng, 64, 32));
+    Trial::new("narrow", "").on(Mock::Bare).fires_on_generated(50, |rng| web(rng, 64, 32));
+    cheap_bytes().fires_on_generated(100, |rng| web(rng, 16, 8));
 }

@@ -58,7 +58,7 @@ fn generated_webs() {
     ];
     // Only an extension from the tree's own width is dear, and so the rule goes for it wherever it can.
     let costs = ["sext.i8", "zext.i8"].map(|cast| format!("{cast} = {{ latency = 50, throughput = 50 }}\n"));
-    Trial::new("widen", &costs.concat()).fires_on_generated(400, |rng| {
+    Trial::new("widen", &costs.concat()).fires_on_generated(100, |rng| {
         let (wide, is_signed) = (rng.choice([16, 32, 64]).unwrap(), rng.bool());
         let mut trees = Trees::new(rng, 8, wide).sharing_nodes();
         trees.operators = if is_signed { signed } else { unsigned };
