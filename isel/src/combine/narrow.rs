@@ -96,7 +96,9 @@ fn counter_fill(cx: &Combiner, dominators: &OnceCell<Dominators>, value: Value, 
 
 /// Remembers what the table says of each operation, since most instructions are turned away by that alone.
 #[derive(Default)]
-struct Widths(Vec<((Op, Type), SmallVec<[Type; 2]>)>);
+struct Widths(Vec<((Op, Type), Types)>);
+
+type Types = SmallVec<[Type; 2]>;
 
 impl Widths {
     /// The narrower types in which the target has the operation for less, the cheapest first.
@@ -109,8 +111,7 @@ impl Widths {
             };
             let is_native = |&to: &Type| cx.target.is_register_type(to) && cx.target.supports(operation(op, to));
             let old = cycles(from);
-            let mut types: SmallVec<[Type; 2]> =
-                narrower(from).filter(|&to| cycles(to) < old).filter(is_native).collect();
+            let mut types: Types = narrower(from).filter(|&to| cycles(to) < old).filter(is_native).collect();
             types.sort_by(|&a, &b| cycles(a).total_cmp(&cycles(b)));
             self.0.push(((op, from), types));
             self.0.len() - 1
