@@ -34,6 +34,9 @@ struct Arguments {
     /// Do not count instruction forms, which takes a third compilation
     #[arg(long)]
     skip_forms: bool,
+    /// Compile each program once, with minicc's default settings
+    #[arg(long)]
+    defaults_only: bool,
     /// Run the programs with lli-22 instead, to check the generator and the interpreter
     #[arg(long)]
     reference: bool,
@@ -67,11 +70,14 @@ fn main() -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let subjects = match dialect {
+    let mut subjects = match dialect {
         Dialect::Llvm => vec![Subject::reference()],
         Dialect::Minicc => Subject::both_levels(&arguments.flags),
         Dialect::Gpu => Subject::ptx(&arguments.flags),
     };
+    if arguments.defaults_only {
+        subjects.drain(..subjects.len() - 1);
+    }
     let campaign =
         Campaign { subjects, dialect, max_failures: arguments.max_failures, counts_forms: !arguments.skip_forms };
     let start = Instant::now();
