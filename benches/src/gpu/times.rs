@@ -1,9 +1,11 @@
 //! How long each kernel runs on this machine's GPU, compiled by llc, nvcc and minicc.
 
+use std::fs;
+
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use runtime_tests::gpu::{self, Architecture, Device, Kernel, Launch};
-use runtime_tests::{Run, Tool};
+use runtime_tests::{Run, Tool, in_scratch_folder};
 
 use crate::Subject;
 use crate::table::Table;
@@ -36,8 +38,7 @@ pub fn run(options: &Options) -> Result<()> {
             gpu::compile_with_minicc(&minicc, &module, &[format!("-mcpu={architecture}")])?,
         ];
         if Tool::Nvcc.is_installed() {
-            let flags = ["-ptx", &format!("-arch={architecture}"), "-o", "/dev/stdout"];
-            texts.push(Tool::Nvcc.command().args(flags).arg(kernel.source()).succeed()?);
+            texts.push(compile_with_nvcc(&kernel, architecture)?);
         }
         let launch = match UNSCALED.contains(&&*kernel.name) {
             true => gpu::benchmark_launch(1),
@@ -48,6 +49,15 @@ pub fn run(options: &Options) -> Result<()> {
     }
     println!("{} ({architecture})\n\n{table}", gpu.name);
     Ok(())
+}
+
+/// nvcc hangs when its output is a pipe, so it gets a file.
+fn compile_with_nvcc(kernel: &Kernel, architecture: Architecture) -> Result<String> {
+    in_scratch_folder(|folder| {
+        let (flags, output) = (["-ptx", &format!("-arch={architecture}"), "-o"], folder.join("kernel.ptx"));
+        Tool::Nvcc.command().args(flags).arg(&output).arg(kernel.source()).succeed()?;
+        Ok(fs::read_to_string(output)?)
+    })
 }
 
 /// All builds must compute the same.
