@@ -165,7 +165,7 @@ impl Body<'_, '_> {
     /// A `bitcast` from another type of the same size.
     pub fn reinterpreted(&mut self, ty: Type) -> Option<Value> {
         let elements = [Type::I1, Type::I8, Type::I16, Type::I32, Type::I64, Type::F32, Type::F64, Type::F128];
-        let element = self.pick(&elements);
+        let element = super::palette::within(self.program.dialect, self.pick(&elements));
         let source = match ty.bits() / element.bits() {
             // Not every pattern of 80 bits is a number.
             _ if ty == Type::F80 => return None,
