@@ -148,7 +148,7 @@ impl Compiler {
         self.options.timings.time("specialize", || ptx::specialize(module, gpu))?;
         let jobs = take_bodies(module).into_iter().map(|func| (func, Ok(Ptx { gpu })));
         let costs = || self.costs.as_ref().unwrap_or_else(|| ptx::built_in_costs(gpu));
-        Ok((gpu, self.each_function(module, jobs, costs, ptx::place_params, finish)?))
+        Ok((gpu, self.each_function(module, jobs, costs, ptx::prepare, finish)?))
     }
 
     /// Runs `prepare`, the IR passes and `finish` on each function. The results, or the first error, are in the given

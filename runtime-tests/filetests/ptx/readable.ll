@@ -19,3 +19,10 @@ for.body:
 done:
   ret i32 %next
 }
+
+; PTX is ASCII text, its comments too.
+; CHECK-LABEL: odd_name(
+; CHECK: // %\u{e9}\nexit;
+define i32 @odd_name(i32 %"\C3\A9\0Aexit;") {
+  ret i32 %"\C3\A9\0Aexit;"
+}

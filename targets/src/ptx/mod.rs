@@ -3,10 +3,12 @@
 //! An `i1` is a predicate. An `i8` or `i16` has arbitrary bits above it in a 32-bit register. Vectors are taken apart,
 //! and [`vectorize`] puts their loads and stores together again.
 
+mod allocas;
 mod byval;
 mod class;
 mod forms;
 mod gpu;
+mod inline_carry;
 mod legality;
 mod libdevice;
 mod select;
@@ -16,12 +18,11 @@ mod vectorize;
 
 use std::sync::LazyLock;
 
-use ir::{Align, InstId, Loc, Result, Value};
+use ir::{Align, Function, InstId, Loc, Result, Value};
 use isel::cost::CostTable;
 use isel::machine::{Address, Arg, Cond, FlagSet, Reg, RegType};
 use isel::{Target, Virtual};
 
-pub(crate) use byval::place_params;
 use class::Class;
 pub use gpu::{Gpu, GpuRequest};
 pub(crate) use libdevice::specialize;
@@ -50,6 +51,12 @@ pub fn built_in_costs(gpu: Gpu) -> &'static CostTable {
     static SM_90: LazyLock<CostTable> = LazyLock::new(|| parse(include_str!("costs/sm_90.toml")));
     static SM_120: LazyLock<CostTable> = LazyLock::new(|| parse(include_str!("costs/sm_120.toml")));
     if gpu.capability < 120 { &SM_90 } else { &SM_120 }
+}
+
+/// Runs before the IR passes.
+pub(crate) fn prepare(func: &mut Function) -> Result<()> {
+    allocas::make_generic(func);
+    byval::place_params(func)
 }
 
 impl Target for Ptx {

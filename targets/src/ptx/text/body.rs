@@ -13,7 +13,7 @@ use super::signature;
 use super::template::{self, Piece};
 use crate::ptx::class::{Class, F32, F64};
 use crate::ptx::forms::{BRA, BRA_IF, BRA_UNLESS, Encoding, MARKER, OPAQUE, STATEMENT, TEMPLATE};
-use crate::ptx::{DEPOT_ALIGN, Inst, MachineFunction, Ptx};
+use crate::ptx::{DEPOT_ALIGN, Inst, MachineFunction, Ptx, inline_carry};
 
 const COMMENT_COLUMN: usize = 52;
 
@@ -26,7 +26,8 @@ pub struct FunctionText {
 pub fn function_text(target: &Ptx, func: &Function, cx: &Context) -> Result<FunctionText> {
     let heading = signature::heading(cx.module, func.id)?;
     let bounds = signature::launch_bounds(&cx.module.globals[func.id], target.gpu)?;
-    let (machine, order) = machine::compile_virtual(target, func, cx)?;
+    let (mut machine, order) = machine::compile_virtual(target, func, cx)?;
+    inline_carry::protect(&mut machine);
     Ok(cx.options.timings.time("print", || {
         let (numbers, counts, references, text) = Default::default();
         let mut printer = Printer { module: cx.module, func, machine: &machine, numbers, counts, references, text };
@@ -97,7 +98,7 @@ impl Printer<'_> {
             _ => self.fill(&with_operands(inst), inst, 0),
         };
         let name = |def| self.func.notes.value_names.get(&self.machine.values[def]?);
-        let names: Vec<_> = inst.defs().filter_map(name).map(|name| format!("%{}", name.escape_debug())).collect();
+        let names: Vec<_> = inst.defs().filter_map(name).map(|name| format!("%{}", name.escape_default())).collect();
         let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
         while let Some(line) = lines.next() {
             _ = match names.is_empty() || lines.peek().is_some() {
