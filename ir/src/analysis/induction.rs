@@ -46,6 +46,8 @@ impl<'a> SimpleLoop<'a> {
         };
         let is_simple = loops.is_header(header)
             && !loops.contains(header, entering)
+            // A phi also lists the predecessors that cannot be reached.
+            && func.phis(header).next().is_some_and(|phi| func.args(phi).len() == 2)
             && func.results(func.terminator(entering)).len() == 0
             && loops.body(header)[1..].iter().all(is_plain_member);
         is_simple.then_some(Self { loops, header, entering, latch })

@@ -53,6 +53,7 @@ fn sample(form: &'static Form, variant: u8) -> Inst {
             PhysReg::new(ty.bank, (variant + 3 * place) % 16).into()
         }
         Role::Fixed(reg, _) | Role::In(reg) | Role::Out(reg) => reg.into(),
+        Role::RegOrImm(_) | Role::Text => unreachable!("no form has such an operand"),
         Role::Imm => immediate(form, variant).into(),
         Role::Mem => address(variant).into(),
         Role::Cond => Cond(variant).into(),
