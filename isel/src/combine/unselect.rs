@@ -42,6 +42,9 @@ fn apply(cx: &mut Combiner, selects: &[InstId]) {
         }
         let choice = Choice::ending_at(cx.func, last, &seen);
         seen.extend(choice.selects.iter().copied());
+        if cx.context.target.branches_diverge() && !choice.suits_lockstep(cx.func) {
+            continue;
+        }
         if choice.is_promising(cx) && choice.prices(cx).is_some_and(|prices| cx.decide(last, prices)) {
             seen.extend(choice.arms.iter().flatten().copied());
             taken.push(choice);
@@ -60,6 +63,13 @@ fn could_branch(func: &Function, select: InstId) -> bool {
 }
 
 impl Choice {
+    /// Threads that disagree run both arms under a predicate. That saves the selects of what an arm computes, but
+    /// makes loads wait for the condition.
+    fn suits_lockstep(&self, func: &Function) -> bool {
+        let mut sunk = self.arms.iter().flatten();
+        sunk.clone().count() >= self.selects.len() && !sunk.any(|&inst| matches!(func.op(inst), Op::Load(_)))
+    }
+
     /// `seen` belong to other choices.
     fn ending_at(func: &Function, last: InstId, seen: &FxHashSet<InstId>) -> Self {
         let mut choice = Self { selects: smallvec![last], arms: Default::default() };

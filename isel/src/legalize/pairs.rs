@@ -79,7 +79,9 @@ impl Legalizer<'_> {
         let choices = &mut self.pairs.as_mut()?.choices;
         choices.push(Choice { inst, is_split, slots, halves });
         let number = choices.len();
-        halves.into_iter().for_each(|halves| self.name_halves(inst, halves, number));
+        if halves.is_some() {
+            self.christen(inst, number);
+        }
         values
     }
 
@@ -174,16 +176,10 @@ impl Legalizer<'_> {
         !predicate.is_equality() && self.as_int(limit).is_some_and(|limit| is_extreme(&limit.trunc(self.word.bits())))
     }
 
-    /// A value without a name is called after its operation.
-    fn name_halves(&mut self, inst: InstId, halves: [Value; 2], number: usize) {
-        let name = self.notes.value_names.get(&self.result(inst));
-        let name =
-            name.map_or_else(|| format!("{}{number}", cost::Opcode::from(self.op(inst))), |name| name.to_string());
-        for (half, suffix) in halves.into_iter().zip(["lo", "hi"]) {
-            if self.def_inst(half).is_some() {
-                self.notes.value_names.entry(half).or_insert_with(|| format!("{name}.{suffix}").into());
-            }
-        }
+    /// The text says which value a pair holds, so one without a name is called after its operation.
+    fn christen(&mut self, inst: InstId, number: usize) {
+        let (result, opcode) = (self.result(inst), cost::Opcode::from(self.op(inst)));
+        self.notes.value_names.entry(result).or_insert_with(|| format!("{opcode}{number}").into());
     }
 
     /// Records each choice, and their sum. Needs true use counts.

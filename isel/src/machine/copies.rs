@@ -7,7 +7,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Arg, Kind, Label, MachineFunction, Reg};
+use super::{Arg, Inst, Kind, Label, MachineFunction, Reg};
 use crate::Virtual;
 
 pub(super) fn run<T: Virtual>(machine: &mut MachineFunction<T::Encoding>) {
@@ -21,6 +21,12 @@ pub(super) fn run<T: Virtual>(machine: &mut MachineFunction<T::Encoding>) {
         }
     }
 
+    machine
+        .blocks
+        .values_mut()
+        .flat_map(|block| &mut block.params)
+        .for_each(|param| *param = homes[*param].unwrap_or(*param));
+
     for label in machine.blocks.keys() {
         let [next] = machine.blocks[label].successors[..] else { continue };
         let args = std::mem::take(&mut machine.blocks[label].args);
@@ -31,6 +37,30 @@ pub(super) fn run<T: Virtual>(machine: &mut MachineFunction<T::Encoding>) {
         let jump = insts.len() - 1;
         insts.splice(jump..jump, copies.into_iter().map(|(to, from)| T::copy(machine.regs[to], to, from)));
     }
+    for (label, &source) in branches_into(machine).iter() {
+        source.into_iter().for_each(|source| hoist_copies::<T>(machine, label, source));
+    }
+}
+
+/// Moves the copies of a forward edge above its branch, so that the edge needs no block. The parameters that they write
+/// are dead there, unless the branch's block has already written them for its other edge.
+fn hoist_copies<T: Virtual>(machine: &mut MachineFunction<T::Encoding>, edge: Label, source: Label) {
+    let [next] = machine.blocks[edge].successors[..] else { return };
+    let count = machine.blocks[edge].insts.len() - 1;
+    let (copies, params) = (&machine.blocks[edge].insts[..count], &machine.blocks[next].params);
+    let written: FxHashSet<Reg> = copies.iter().flat_map(written_by).collect();
+    let is_copy =
+        |inst: &Inst<_>| inst.defs().next().is_some_and(|to| inst.form.is(T::copy(machine.regs[to], to, to).form));
+    let is_clear = || !machine.blocks[source].insts.iter().flat_map(written_by).any(|def| written.contains(&def));
+    if source < next && !params.is_empty() && copies.iter().all(is_copy) && is_clear() {
+        let copies: Vec<_> = machine.blocks[edge].insts.drain(..count).collect();
+        let insts = &mut machine.blocks[source].insts;
+        insts.splice(insts.len() - 1..insts.len() - 1, copies);
+    }
+}
+
+fn written_by<E>(inst: &Inst<E>) -> impl Iterator<Item = Reg> {
+    inst.args.iter().filter_map(|arg| if let Arg::Tied { input, .. } = arg { Some(*input) } else { arg.def() })
 }
 
 /// A block, and an index among its instructions.
@@ -65,6 +95,8 @@ fn coalesce<E>(machine: &mut MachineFunction<E>) -> SecondaryMap<Reg, Option<Reg
     let (branches, loop_starts) = (branches_into(machine), loop_starts(machine));
     let starts_up_to = |label: Label| loop_starts.partition_point(|&start| start <= label);
     let mut homes = SecondaryMap::<Reg, Option<Reg>>::new();
+    // For an argument that is computed into the parameter of its own loop, that loop's start.
+    let mut headers = SecondaryMap::<Reg, Option<Label>>::new();
     let (mut written_in, mut carried) = (FxHashSet::default(), EntitySet::new());
     for (label, block) in &machine.blocks {
         let [next] = block.successors[..] else { continue };
@@ -80,6 +112,29 @@ fn coalesce<E>(machine: &mut MachineFunction<E>) -> SecondaryMap<Reg, Option<Reg
             };
             if is_free {
                 homes[arg] = Some(param);
+                headers[arg] = (def.0 >= next).then_some(next);
+            }
+        }
+    }
+
+    // A loop's result stays in the loop's own register, where it meets the value of a path around the loop.
+    let mut entries = SecondaryMap::<Label, Vec<Label>>::new();
+    machine.blocks.iter().for_each(|(from, block)| block.successors.iter().for_each(|&to| entries[to].push(from)));
+    for (exit, entries) in entries.iter() {
+        let &[around, from_loop] = &entries[..] else { continue };
+        let args = machine.blocks[around].args.iter().zip(&machine.blocks[from_loop].args);
+        for ((&bypass, &result), &param) in args.zip(&machine.blocks[exit].params) {
+            let Some((header, variable)) = headers[result].zip(homes[result]) else { continue };
+            let ends_before_exit = |reg: Reg| lives[reg].last_use < Some((exit, 0));
+            let is_written_on_edge = homes[bypass].is_none() || lives[bypass].def.is_some_and(|def| def.0 == around);
+            if around < header
+                && from_loop < exit
+                && starts_up_to(header) == starts_up_to(exit)
+                && [result, variable].into_iter().all(ends_before_exit)
+                && is_written_on_edge
+            {
+                (homes[param], headers[result]) = (Some(variable), None);
+                homes[bypass] = homes[bypass].map(|home| if home == param { variable } else { home });
             }
         }
     }

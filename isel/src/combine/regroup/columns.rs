@@ -43,13 +43,22 @@ impl Columns {
 
     /// Adds all products, and leaves one word in each column up to `highest`.
     pub fn settle(&mut self, build: &mut Builder, highest: Column) {
-        let end = self.products.last_key_value().map_or(highest, |(&last, _)| last.max(highest));
-        for column in self.unsettled..=end {
-            while self.products.contains_key(&column) || column <= highest && self.count(column) > 1 {
+        self.add_products(build, highest, highest);
+        // The carry out of the highest digit goes into a chain of products that starts just above it.
+        for column in self.unsettled..=highest {
+            while self.count(column) > 1 {
                 self.chain(build, column, highest);
             }
         }
+        self.add_products(build, Column::MAX, highest);
         self.unsettled = highest + 1;
+    }
+
+    /// Those chains that start no higher than `last`.
+    fn add_products(&mut self, build: &mut Builder, last: Column, highest: Column) {
+        while let Some((&column, _)) = self.products.first_key_value().filter(|&(&column, _)| column <= last) {
+            self.chain(build, column, highest);
+        }
     }
 
     /// Of a column that is settled.

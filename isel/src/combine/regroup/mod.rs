@@ -28,16 +28,16 @@ pub(super) const RULE: Rule = Rule {
     name: "regroup-products",
     summary: "add rows of products as an even-limb and an odd-limb chain of multiply-adds",
     stages: Stages::LATE,
-    trigger: |op| op == Op::MulWide(Signedness::Unsigned),
+    trigger: |op| matches!(op, Op::MulWide(Signedness::Unsigned) | Op::AddCarry),
     action: Action::All(apply),
 };
 
-fn apply(cx: &mut Combiner, products: &[InstId]) {
+fn apply(cx: &mut Combiner, candidates: &[InstId]) {
     // Where a product is an instruction of its own, it overwrites the carry of the chain that it would stand in.
     if !cx.context.costs.folds.contains(Folds::MULTIPLY_ADD) {
         return;
     }
-    let mut blocks: Vec<_> = products.iter().map(|&product| cx.func.block_of(product)).collect();
+    let mut blocks: Vec<_> = candidates.iter().map(|&inst| cx.func.block_of(inst)).collect();
     blocks.sort_unstable();
     for same in blocks.chunk_by(PartialEq::eq).filter(|same| same.len() > 1) {
         let mut block = Block::new(cx.func, same[0], cx.context.target.word());

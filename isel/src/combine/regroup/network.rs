@@ -119,7 +119,7 @@ impl Block {
         self.positions.get(&inst).copied().unwrap_or(0)
     }
 
-    /// The next sum with several products. Each is as long as it can be.
+    /// The next sum with several products, or with a carry that is added as a word. Each is as long as it can be.
     pub fn next_sum(&mut self, func: &Function) -> Option<Sum> {
         loop {
             let rest = &self.networks.last()?[self.done..];
@@ -131,7 +131,12 @@ impl Block {
                 (_, self.done) = (self.networks.pop(), 0);
             }
             let addends = sum.steps.iter().flat_map(|step| &step.addends);
-            if addends.filter(|(_, addend)| matches!(addend, Addend::Product(_))).count() > 1 {
+            let detours = |step: &Step| {
+                matches!(func.op(step.inst), Op::Cast(_)) && step.addends.is_empty() && step.digits.is_empty()
+            };
+            if sum.steps.iter().any(detours)
+                || addends.filter(|(_, addend)| matches!(addend, Addend::Product(_))).count() > 1
+            {
                 return Some(sum);
             }
         }

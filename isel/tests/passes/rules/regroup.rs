@@ -71,7 +71,7 @@ impl Limbs<'_> {
             ));
             whole = self.line(format!("xor {} {turned}, {wide}", Self::WHOLE));
         }
-        function(Self::WHOLE, &[Self::WHOLE; 3], &format!("{}%r = freeze {} {whole}", self.body, Self::WHOLE))
+        function(Self::WHOLE, &[Self::WHOLE; 3], &format!("{}%r = or {} {whole}, 0", self.body, Self::WHOLE))
     }
 }
 

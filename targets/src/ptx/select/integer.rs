@@ -75,6 +75,11 @@ pub fn scale(sel: &mut Selector, value: Value, factor: i64) -> Arg {
     let widens = |&signedness: &Signedness| operand::fits(factor, signedness) && is_extended(sel, value, signedness);
     if let Some(constant) = sel.func.as_i64(value) {
         Arg::Imm(constant.wrapping_mul(factor))
+    } else if let Some((Op::Binary(BinOp::Shl), &[inner, amount])) = sel.foldable(value)
+        && let Some(amount @ ..32) = sel.func.as_u64(amount)
+        && SIGNEDNESSES.into_iter().any(|signedness| is_extended(sel, inner, signedness))
+    {
+        scale(sel, inner, factor << amount)
     } else if factor == 1 {
         sel.reg(value).into()
     } else if let Some(signedness) = SIGNEDNESSES.into_iter().find(widens) {
