@@ -25,7 +25,7 @@ $shared = comdat any
 @numbers = global { float, i32, i32 } { float 1.5, i32 u0xFF, i32 s0xFF }
 ; => @inside = weak alias i8, getelementptr (i8, ptr @numbers, i64 4)
 @inside = weak alias i32, getelementptr inbounds (i32, ptr @numbers, i64 1)
-; => @labels = constant ptr blockaddress(@start, %1), align 8
+; => @labels = constant ptr blockaddress(@start, %label), align 8
 @labels = constant ptr blockaddress(@start, %5)
 
 ; => define protected void @start() unnamed_addr nounwind memory(read) section ".init" align 32 {
