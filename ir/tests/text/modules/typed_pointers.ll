@@ -15,7 +15,7 @@ define i64 @walk(%list*, i1 %c) {
   call void @llvm.dbg.value(metadata i8* %bytes, metadata !{}, metadata !DIExpression())
   ; => call void @llvm.memmove.p0.p0.i64(ptr align 4 %slot, ptr align 4 getelementptr (i8, ptr @head, i64 16), i64 4294967295, i1 false)
   call void @llvm.memmove.p0i8.p0i8.i32(i8* align 4 %bytes, i8* align 8 bitcast (i32* getelementptr (%list, %list* @head, i64 0, i32 2) to i8*), i32 -1, i1 false)
-  ; => %2 = call i32 (ptr, ...) @printf(ptr %slot, ptr %0)
+  ; => %2 = call i32 (ptr, ...) @printf(ptr readonly %slot, ptr %0)
   call i32 (i8*, ...) @printf(i8* %bytes, %list* %0)
   ; => %3 = call signext i8 @narrow(i8 zeroext 1)
   call i8 @narrow(i8 1)
