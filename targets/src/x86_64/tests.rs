@@ -33,7 +33,7 @@ fn address(variant: u8) -> Address {
         _ if variant.is_multiple_of(3) => {
             Address::at(reg(variant)).indexed(index.into(), 1 << (variant % 4)).plus(-300)
         }
-        _ => Address::at(reg(variant)).plus(i32::from(variant % 2 == 0) * 8),
+        _ => Address::at(reg(variant)).plus(i32::from(variant.is_multiple_of(2)) * 8),
     }
 }
 
