@@ -105,6 +105,12 @@ impl Body<'_, '_> {
         let (base, index) = if self.chance(15) {
             let negative = self.build.neg(index);
             (self.build.offset(pointer, most as i64), self.build.resize(negative, Type::I64, Signedness::Signed))
+        } else if self.chance(25) {
+            // An addend that selection moves into the displacement. The base may lie outside the object.
+            let (addend, index) = (self.pick(&[1, -3, 100]), self.convert_integer(index, Type::I64));
+            let (base, index) =
+                (self.build.offset(pointer, -addend * stride as i64), self.build.binary_imm(BinOp::Add, index, addend));
+            return (self.build.value(Op::PtrAdd { stride: stride as u32 }, &[base, index], Type::PTR), stride, most);
         } else {
             (pointer, self.convert_integer(index, Type::I64))
         };
