@@ -200,11 +200,11 @@ join:
 
 ; RUN: -O2
 ; CHECK-LABEL: pick:
-; CHECK-NOT: {{\sj[a-z]+\s}}
+; CHECK-NOT: {{^j[a-z]+\s}}
 ; CHECK: ret
 ; CHECK-LABEL: nested:
-; CHECK-NOT: {{\sj[a-z]+\s}}
+; CHECK-NOT: {{^j[a-z]+\s}}
 ; CHECK: ret
 ; CHECK-LABEL: division:
-; CHECK: {{\sj[a-z]+\s}}
+; CHECK: {{^j[a-z]+\s}}
 ; CHECK: div
