@@ -42,7 +42,7 @@ pub(crate) const OPTIONAL_PASSES: &[(&str, &str)] = &[
     ("extensions", "drop zero-extensions of values that are extended already"),
     ("flags", "keep conditions in the flags, and drop repeated compares"),
     ("slack", "pick forms by which operands and flags die, and drop dead code"),
-    ("refine", "on PTX, join neighbouring loads and stores into vector accesses"),
+    ("refine", "let a target without registers improve its code, as by joining loads"),
     ("layout", "order blocks by frequency, and align loops"),
 ];
 
