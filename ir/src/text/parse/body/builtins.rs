@@ -26,6 +26,9 @@ pub enum Builtin {
     RoundToInt(UnOp),
     /// The number of the first true lane, or else the number of lanes. Vectorized searches end in this.
     FirstTrueLane,
+    /// Conversions of a `half` that is held as an `i16`. They are old, but libdevice uses one.
+    FromHalfBits,
+    ToHalfBits,
     LoadRelative,
     PtrMask,
     SanitizerTrap,
@@ -43,6 +46,8 @@ static BY_NAME: LazyLock<FxHashMap<String, Builtin>> = LazyLock::new(|| {
         ("lround llround", Builtin::RoundToInt(UnOp::Round)),
         ("lrint llrint", Builtin::RoundToInt(UnOp::Rint)),
         ("experimental.cttz.elts", Builtin::FirstTrueLane),
+        ("convert.from.fp16", Builtin::FromHalfBits),
+        ("convert.to.fp16", Builtin::ToHalfBits),
         ("load.relative", Builtin::LoadRelative),
         ("ptrmask", Builtin::PtrMask),
         ("ubsantrap", Builtin::SanitizerTrap),
@@ -107,6 +112,14 @@ impl Body<'_, '_> {
                 self.build.freeze(converted)
             }
             (Builtin::FirstTrueLane, &[vector, _]) => self.first_true_lane(vector, result.as_value()?)?,
+            (Builtin::FromHalfBits, &[bits]) => {
+                let half = self.build.cast(CastOp::Bitcast, bits, Type::F16);
+                self.build.cast(CastOp::FpExt, half, result.as_value()?)
+            }
+            (Builtin::ToHalfBits, &[value]) => {
+                let half = self.build.cast(CastOp::FpTrunc, value, Type::F16);
+                self.build.cast(CastOp::Bitcast, half, Type::I16)
+            }
             (Builtin::LoadRelative, &[table, offset]) => {
                 let entry = self.add_bytes(table, offset);
                 let distance = self.build.load(Type::I32, entry, Access::aligned(Align::at_least(4)));
