@@ -121,6 +121,11 @@ impl CallSite {
     pub fn new(signature: Signature) -> Self {
         Self { signature, attrs: FnAttrs::empty(), tail: Tail::No }
     }
+
+    /// Whether an argument is passed `byval`.
+    pub fn copies_memory(&self) -> bool {
+        self.signature.params.iter().any(|param| param.byval.is_some())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

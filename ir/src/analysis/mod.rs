@@ -1,11 +1,16 @@
 //! Facts about a function. Each is computed whole, and is stale once the function's control flow changes.
 
+mod address;
+mod alias;
 mod cfg;
 mod counter_range;
 mod demanded_bits;
 mod dominators;
 mod known_bits;
+mod tbaa;
 
+pub use address::{Address, Root};
+pub use alias::{Aliases, Location, Object, Reach};
 pub use cfg::Cfg;
 pub use counter_range::{Counter, CounterRanges};
 pub use demanded_bits::{demanded_bits, demanded_bits_at};

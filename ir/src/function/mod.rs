@@ -15,8 +15,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use edit::{InstSpec, Position};
 
 use crate::{
-    ApInt, CallSite, Constant, Flags, FnAttrs, GlobalId, InlineAsm, Loc, Op, Signature, Symbol, Type, ValueRange,
-    entity,
+    ApInt, BinOp, CallSite, Constant, Flags, FnAttrs, GlobalId, InlineAsm, Loc, Op, Signature, Symbol, Type,
+    ValueRange, entity,
 };
 
 entity!(BlockId, "bb");
@@ -276,6 +276,14 @@ impl Function {
 
     pub fn incoming(&self, phi: InstId) -> impl Iterator<Item = (BlockId, Value)> {
         self.targets(phi).iter().copied().zip(self.args(phi).iter().copied())
+    }
+
+    /// Whether the instruction adds its operands: an `add`, or an `or` of values with no bit in common.
+    pub fn is_sum(&self, inst: InstId) -> bool {
+        match self.op(inst) {
+            Op::Binary(BinOp::Or) => self.flags(inst).contains(Flags::DISJOINT),
+            op => op == Op::Binary(BinOp::Add),
+        }
     }
 
     /// Whether nothing needs the instruction.

@@ -152,16 +152,16 @@ impl Affine<'_> {
             return extension.is_none_or(|signedness| induction.never_wraps(func, signedness)).then_some(true);
         }
         let (op, args) = func.expr(value).filter(|_| depth > 0)?;
-        let flags = func.flags(func.def_inst(value)?);
+        let inst = func.def_inst(value)?;
+        let flags = func.flags(inst);
         let varies = |index: usize, extension| self.varies(func, args[index], extension, depth - 1);
         let no_wrap =
             |signedness| flags.contains(if signedness == Signedness::Signed { Flags::NSW } else { Flags::NUW });
         match op {
             Op::Cast(CastOp::SExt) if extension != Some(Signedness::Unsigned) => varies(0, Some(Signedness::Signed)),
             Op::Cast(CastOp::ZExt) => varies(0, Some(zero_extension(flags))),
-            Op::Binary(BinOp::Or) if flags.contains(Flags::DISJOINT) => {
-                Some(varies(0, extension)? | varies(1, extension)?)
-            }
+            // It has no carries, and so wraps in neither reading.
+            Op::Binary(BinOp::Or) if func.is_sum(inst) => Some(varies(0, extension)? | varies(1, extension)?),
             _ if !extension.is_none_or(no_wrap) => None,
             Op::Binary(BinOp::Add | BinOp::Sub) | Op::PtrAdd { .. } => {
                 Some(varies(0, extension)? | varies(1, extension)?)

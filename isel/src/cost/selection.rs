@@ -3,7 +3,7 @@
 //! Like selection it goes backwards, so a user decides which of its operands it absorbs.
 
 use ir::BinOp::{self, *};
-use ir::{CastOp, Flags, Function, Intrinsic, Op, POINTER_BITS, TernOp, Type, UnOp};
+use ir::{CastOp, Function, Intrinsic, Op, POINTER_BITS, TernOp, Type, UnOp};
 
 use super::estimate::{self, MUL_WIDE};
 use super::graph::{Graph, Input};
@@ -124,8 +124,7 @@ impl Forecast<'_> {
 
     fn binary(&mut self, node: usize, op: BinOp) -> Cost {
         let (ty, constant) = (self.operand_type(node), self.constant(self.input(node, 1)));
-        let is_disjoint = self.func.flags(self.graph.nodes[node].step.inst).contains(Flags::DISJOINT);
-        let is_sum = op == Add || op == Or && is_disjoint;
+        let is_sum = op == Add || op == Or && self.func.is_sum(self.graph.nodes[node].step.inst);
         match constant {
             Some(_) if is_sum && self.is_only_in_addresses(node) => Cost::FREE,
             Some(shift) if op == Shl && shift <= MAX_SCALE_SHIFT.into() && self.is_only_in_addresses(node) => {
