@@ -5,7 +5,7 @@ use std::env::consts::ARCH;
 use ir::{Diagnostic, Loc, Module, SourcePosition, Sources};
 use isel::cost::CostTable;
 use targets::jit::{Jit, ModuleId};
-use targets::{Compiler, Processor};
+use targets::{Compiler, Processor, RelocationModel};
 
 use crate::triple::{self, Arch};
 use crate::{Error, Options};
@@ -107,6 +107,7 @@ impl Driver {
         if !triple::is_supported(name) {
             return Err(self.report(Diagnostic::unsupported(loc, format!("the target '{name}'"))));
         }
+        module.is_for_executable |= self.compiler.relocation == RelocationModel::Static;
         method(&self.compiler, module).map_err(|error| self.report(error))
     }
 

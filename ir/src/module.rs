@@ -27,6 +27,8 @@ pub struct Module {
     /// `llvm.used` and `llvm.compiler.used`: globals that stay though nothing refers to them.
     pub used: Vec<GlobalId>,
     pub tbaa: Tbaa,
+    /// The code will not go into a shared library, as the module flag `PIE Level` says.
+    pub is_for_executable: bool,
     /// The module flags `nvvm-reflect-NAME`, by name.
     pub reflect_flags: BTreeMap<String, u32>,
 }

@@ -161,13 +161,15 @@ op_families! {
         #[strum(serialize = "va_end")] VaEnd,
         #[strum(serialize = "va_copy")] VaCopy,
         #[strum(serialize = "is.constant")] IsConstant,
-        ObjectSize,
+        ObjectSize, StackGuard,
+        /// The parser reads this as its operand. Code generation brings it back where it costs a call.
+        #[strum(serialize = "threadlocal.address")] ThreadLocalAddress,
     }
 }
 
 bitflags::bitflags! {
     /// Promises about one instruction. A broken one makes the result poison, so dropping them is always sound.
-    /// [`Flags::INLINE`] alone is a demand, and must be kept.
+    /// [`Flags::INLINE`] and [`Flags::STACK_GUARD`] are demands, and must be kept.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u32 {
         const NUW = 1 << 0;
@@ -193,6 +195,8 @@ bitflags::bitflags! {
         const INVARIANT = 1 << 16;
         /// On a `MemCopy` or a `MemSet`: it must not become a call, since it may be part of `memcpy` itself.
         const INLINE = 1 << 17;
+        /// On an `Alloca`: it must lie above the others.
+        const STACK_GUARD = 1 << 24;
     }
 }
 

@@ -13,6 +13,7 @@ macro_rules! names {
 }
 
 const NAMES: &[&str] = names! {
+    "__stack_chk_guard" "__stack_chk_fail" "__tls_get_addr"
     "memcpy" "memmove" "memset"
     "__udivti3" "__divti3" "__umodti3" "__modti3"
     "__fixsfti" "__fixdfti" "__fixxfti" "__fixtfti" "__fixtfsi" "__fixtfdi"
@@ -31,6 +32,11 @@ const NAMES: &[&str] = names! {
 };
 
 impl RuntimeFn {
+    /// A variable, unlike the others.
+    pub const STACK_CHECK_GUARD: Self = Self(0);
+    pub const STACK_CHECK_FAIL: Self = Self(1);
+    pub const TLS_GET_ADDR: Self = Self(2);
+
     pub fn named(name: &str) -> Option<Self> {
         NAMES.iter().position(|&known| known == name).map(|index| Self(index as u16))
     }

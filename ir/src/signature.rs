@@ -79,7 +79,7 @@ bitflags::bitflags! {
 
     /// Attributes of a function or a call. Named as in LLVM, in upper case.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct FnAttrs: u16 {
+    pub struct FnAttrs: u32 {
         const NORETURN = 1 << 0;
         const NOUNWIND = 1 << 1;
         const WILLRETURN = 1 << 2;
@@ -99,6 +99,10 @@ bitflags::bitflags! {
         const FRAME_POINTER = 1 << 13;
         /// The callee is not the C library's, whatever its name.
         const NOBUILTIN = 1 << 14;
+        /// The levels of the stack protector.
+        const SSP = 1 << 24;
+        const SSPSTRONG = 1 << 25;
+        const SSPREQ = 1 << 26;
     }
 }
 

@@ -29,6 +29,7 @@ pub struct Relocation {
 pub enum Field {
     /// 32 bits, relative to the field.
     Relative32,
+    Absolute32,
 }
 
 /// A way in which code refers to a symbol.
@@ -48,6 +49,10 @@ pub enum Via {
     Got,
     /// A slot that holds a thread-local's offset from the thread pointer.
     TlsGot,
+    /// That offset itself, which the linker knows for an executable's own variables.
+    TlsOffset,
+    /// The slots from which the dynamic loader finds a thread-local, wherever it has put it.
+    TlsDynamic,
 }
 
 /// A register's number in DWARF.

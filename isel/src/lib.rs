@@ -11,8 +11,10 @@ pub mod legalize;
 pub mod machine;
 pub mod pipeline;
 pub mod prepare;
+pub mod thread_local;
 
 mod context;
+mod stack_protector;
 mod target;
 mod timings;
 

@@ -2,7 +2,7 @@
 
 use ir::{Function, Result};
 
-use crate::{Context, combine, legalize, prepare};
+use crate::{Context, combine, legalize, prepare, stack_protector, thread_local};
 
 struct Pass {
     name: &'static str,
@@ -33,9 +33,11 @@ const PIPELINE: &[Pass] = &[
         summary: Some("divide by multiplying and shifting"),
         run: prepare::divide_by_constant::run,
     },
+    Pass { name: "stack-protector", summary: None, run: stack_protector::run },
     Pass { name: "legalize", summary: None, run: legalize::run },
     // Splitting wide values gives the rules more to work on.
     Pass { name: "combine-late", summary: Some("run those rules that take legal code"), run: combine::run_late },
+    Pass { name: "thread-locals", summary: None, run: thread_local::make_lookups },
 ];
 
 pub fn run(func: &mut Function, cx: &Context) -> Result<()> {

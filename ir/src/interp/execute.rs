@@ -221,6 +221,9 @@ impl Interpreter<'_> {
             }
             Intrinsic::VaStart => self.va_start(self.address(args[0])?)?,
             Intrinsic::VaCopy => self.va_copy(self.address(args[0])?, self.address(args[1])?)?,
+            Intrinsic::ThreadLocalAddress => return result(self.address(args[0])? as i64),
+            // No overrun gets as far as a guard, so any value will do.
+            Intrinsic::StackGuard => return result(0),
             // These give the answer that LLVM reserves for "unknown".
             Intrinsic::FrameAddress | Intrinsic::ReturnAddress => return result(0),
             Intrinsic::ObjectSize => return result(if func.as_u64(args[1]) == Some(1) { 0 } else { -1 }),

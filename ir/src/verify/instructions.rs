@@ -280,9 +280,9 @@ fn is_valid_intrinsic(intrinsic: Intrinsic, args: &[Type], results: &[Type]) -> 
         (Assume, &[Type::I1], []) | (Trap | DebugTrap, [], []) | (IsConstant, [_], &[Type::I1]) => true,
         (Prefetch, &[p, Type::I32, Type::I32, Type::I32], [])
         | (StackRestore | LifetimeStart | LifetimeEnd | VaStart | VaEnd, &[p], [])
-        | (StackSave, [], &[p])
+        | (StackSave | StackGuard, [], &[p])
         | (FrameAddress | ReturnAddress, &[Type::I32], &[p]) => p.is_ptr(),
-        (VaCopy, &[to, from], []) => to.is_ptr() && to == from,
+        (VaCopy, &[to, from], []) | (ThreadLocalAddress, &[to], &[from]) => to.is_ptr() && to == from,
         (ObjectSize, &[p, Type::I1, Type::I1, Type::I1], &[size]) => p.is_ptr() && size.is_int(),
         _ => false,
     }

@@ -1,8 +1,9 @@
 //! Hints, queries, variadic lists and over-aligned `alloca`s.
 
-use ir::{Access, Align, BinOp, Constant, Intrinsic, Op, Type, Value, ValueList, fold};
+use ir::{Access, Align, BinOp, Constant, Intrinsic, Op, RuntimeFn, Symbol, Type, Value, ValueList, fold};
 
 use super::sweep::{Legalizer, Node, Rewrite, one};
+use crate::stack_protector::GUARD_ACCESS;
 
 impl Legalizer<'_> {
     pub fn intrinsic(&mut self, node: &Node, intrinsic: Intrinsic) -> Rewrite {
@@ -13,6 +14,11 @@ impl Legalizer<'_> {
                 let list = self.target.va_list();
                 let args = [node.args[0], node.args[1], self.int(Type::I64, list.size as i64)];
                 Some(self.values(Op::MemCopy(Access::aligned(list.align)), node.flags, &args, &[]))
+            }
+            // A target that keeps the guard elsewhere selects this itself.
+            StackGuard if self.target.has_libraries() => {
+                let variable = self.address_of(Symbol::Runtime(RuntimeFn::STACK_CHECK_GUARD));
+                one(self.load(node.ty, variable, GUARD_ACCESS))
             }
             IsConstant => {
                 let is_known = matches!(self.as_constant(node.args[0]), Some(Constant::Int(_) | Constant::Float(_)));

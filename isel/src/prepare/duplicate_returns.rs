@@ -39,7 +39,7 @@ pub fn run(func: &mut Function, _: &Context) -> ir::Result<()> {
 }
 
 /// The last instruction before the terminator that leaves any code.
-fn last_work(func: &Function, block: BlockId) -> Option<InstId> {
+pub(crate) fn last_work(func: &Function, block: BlockId) -> Option<InstId> {
     func.insts_backwards(block).skip(1).find(|&inst| func.op(inst) != Op::Intrinsic(Intrinsic::LifetimeEnd))
 }
 

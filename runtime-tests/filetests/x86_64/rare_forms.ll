@@ -10,7 +10,7 @@ define void @traps() {
   unreachable
 }
 
-@counter = thread_local global i32 0
+@counter = thread_local(initialexec) global i32 0
 
 ; CHECK-LABEL: bump:
 ; CHECK: counter@GOTTPOFF(%rip)

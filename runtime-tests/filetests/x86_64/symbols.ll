@@ -5,7 +5,7 @@
 @imported = external global i32
 @hidden = external hidden global i32
 @optional = extern_weak hidden global i32
-@per_thread = thread_local global i32 0
+@per_thread = external thread_local(initialexec) global i32
 
 declare void @callee()
 

@@ -207,7 +207,7 @@ impl Mapping {
                     (Via::Direct, None) => addresses[index()],
                     (Via::Plt, None) => self.stub(arch, index()),
                     (Via::Got, _) => self.slot(index()),
-                    (Via::TlsGot, _) => unreachable!("thread-locals were refused"),
+                    (Via::TlsGot | Via::TlsOffset | Via::TlsDynamic, _) => unreachable!("thread-locals were refused"),
                 }
             }
         };

@@ -78,6 +78,7 @@ impl Encoding {
             Self::Address => (target as i64, 8),
             Self::Distance { size } => (distance, usize::from(size)),
             Self::Code(Field::Relative32) => (distance, 4),
+            Self::Code(Field::Absolute32) => (target as i64, 4),
         };
         let fits = matches!(value >> (8 * size - 1), 0 | -1);
         fits.then(|| bytes[..size].copy_from_slice(&value.to_le_bytes()[..size]))

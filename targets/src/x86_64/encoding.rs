@@ -26,6 +26,8 @@ pub enum Prefix {
     Lock,
     Rep,
     Fs,
+    /// Prefixes without effect, which make room for the code that the linker may put in the instruction's place.
+    Padding(&'static [u8]),
 }
 
 /// Not an instruction of the machine. `frame` expands these.
@@ -36,6 +38,8 @@ pub enum Pseudo {
     MoveIf,
     /// Lowers the stack pointer by at least its operand, and touches each page on the way.
     GrowStack,
+    /// The call of `__tls_get_addr`, in the one form that linkers recognize.
+    FindThreadLocal,
 }
 
 impl Encoding {
@@ -78,9 +82,13 @@ pub fn to_iced(inst: &Inst) -> Instruction {
         Some(Prefix::Lock) => operands.iced.set_has_lock_prefix(true),
         Some(Prefix::Rep) => operands.iced.set_has_rep_prefix(true),
         Some(Prefix::Fs) => operands.iced.set_segment_prefix(Register::FS),
-        None => {}
+        Some(Prefix::Padding(_)) | None => {}
     }
     operands.iced
+}
+
+pub fn padding(inst: &Inst) -> &'static [u8] {
+    if let Some(Prefix::Padding(bytes)) = inst.form.encoding.prefix { bytes } else { &[] }
 }
 
 /// iced numbers the codes of a conditional instruction by condition, with three operand sizes for each but `setcc`.
@@ -141,12 +149,14 @@ impl Operands {
         self.iced.set_immediate_i64(index, value);
     }
 
-    fn memory(&mut self, Address { base, index, scale, offset }: Address) {
+    fn memory(&mut self, Address { base, mut index, scale, offset }: Address) {
         let full = |reg| register(reg, RegType::int(64));
         // A displacement size of 1 lets iced choose between 8 and 32 bits; 8 asks for 32.
         let (base, displacement, size) = match base {
             Base::Reg(base) => (full(base), offset, u32::from(offset != 0)),
             Base::None => (Register::None, offset, 8),
+            // The symbol stands for a distance from the thread pointer, which is given as the index.
+            Base::Symbol(_) if let Some(thread) = index.take() => (full(thread), 0, 8),
             Base::Data(_) | Base::Symbol(_) => (Register::RIP, 0, 8),
             Base::Frame(_) | Base::Named(_) => unreachable!("{base:?} is no machine address"),
         };
@@ -209,7 +219,9 @@ impl Encoder {
 
 impl isel::machine::Encoder<Encoding> for Encoder {
     fn instruction(&mut self, inst: &Inst, bytes: &mut Vec<u8>) -> Option<Fixup> {
-        let length = self.append(&to_iced(inst), bytes);
+        let (iced, start) = (to_iced(inst), bytes.len());
+        bytes.extend(padding(inst));
+        let length = self.append(&iced, bytes);
         let (target, offset) = relative_target(inst)?;
         let fields = self.0.get_constant_offsets();
         let field = if fields.has_displacement() { fields.displacement_offset() } else { fields.immediate_offset() };
@@ -217,12 +229,9 @@ impl isel::machine::Encoder<Encoding> for Encoder {
         let to_end = length - field;
         let at = bytes.len() - to_end;
         bytes[at..][..4].fill(0);
-        Some(Fixup {
-            offset: field as u32,
-            field: Field::Relative32,
-            target,
-            addend: i64::from(offset) - to_end as i64,
-        })
+        let is_absolute = fields.has_displacement() && !iced.is_ip_rel_memory_operand();
+        let (field, origin) = if is_absolute { (Field::Absolute32, 0) } else { (Field::Relative32, to_end as i64) };
+        Some(Fixup { offset: (at - start) as u32, field, target, addend: i64::from(offset) - origin })
     }
 
     fn branch_size(inst: &Inst, distance: i64) -> u32 {
@@ -262,7 +271,7 @@ impl isel::machine::Encoder<Encoding> for Encoder {
         }
     }
 
-    fn patch(Field::Relative32: Field, value: i64, bytes: &mut [u8]) {
+    fn patch(_: Field, value: i64, bytes: &mut [u8]) {
         bytes[..4].copy_from_slice(&(value as i32).to_le_bytes());
     }
 }

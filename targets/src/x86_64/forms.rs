@@ -238,7 +238,7 @@ forms! {
     MOVSX32: Form = form(Movsxd_r64_rm32, &[Def(R64), RegOrMem(R32)]);
     MOVSX16: Wide = family([Movsx_r32_rm16, Movsx_r64_rm16], roles(&[Def(N), RegOrMem(R16)]));
     MOVSX8: Wide = family([Movsx_r32_rm8, Movsx_r64_rm8], roles(&[Def(N), RegOrMem(R8)]));
-    LOAD_THREAD_POINTER: Form = prefixed(Prefix::Fs, form(Mov_r64_rm64, &[Def(R64), Mem]));
+    LOAD_FROM_THREAD: Form = prefixed(Prefix::Fs, form(Mov_r64_rm64, &[Def(R64), Mem]));
     STORE: Sized = into_memory!(Mov, roles(&[Mem, Use(N)]));
     STORE_IMM: Sized = family([Mov_rm8_imm8, Mov_rm16_imm16, Mov_rm32_imm32, Mov_rm64_imm32], roles(&[Mem, Imm]));
     LEA: Wide = family([Lea_r32_m, Lea_r64_m], roles(&[Def(N), Mem]));
@@ -311,6 +311,8 @@ forms! {
     JMP_INDIRECT: Form = form(Jmp_rm64, &[Use(R64)]).kind(Kind::IndirectJump);
     CALL: Form = form(Call_rel32_64, &[Target]).clobbers(CALLER_SAVED).writes(ALL).kind(Kind::Call);
     CALL_INDIRECT: Form = form(Call_rm64, &[RegOrMem(R64)]).clobbers(CALLER_SAVED).writes(ALL).kind(Kind::Call);
+    FIND_THREAD_LOCAL: Form =
+        pseudo(Pseudo::FindThreadLocal, &[Target, Out(RAX)]).clobbers(CALLER_SAVED).writes(ALL).kind(Kind::Call);
     TAIL_CALL: Form = form(Jmp_rel32_64, &[Target]).kind(Kind::Exit);
     TAIL_CALL_INDIRECT: Form = form(Jmp_rm64, &[Fixed(R11, R64)]).kind(Kind::Exit);
     RET: Form = form(Retnq, &[]).kind(Kind::Exit);
@@ -389,6 +391,10 @@ forms! {
     PUSH: Form = form(Push_r64, &[Use(R64)]);
     POP: Form = form(Pop_r64, &[Def(R64)]);
 }
+
+/// The two halves of [`FIND_THREAD_LOCAL`].
+pub static PADDED_LEA: Form = prefixed(Prefix::Padding(&[0x66]), form(Lea_r64_m, &[Def(R64), Mem]));
+pub static PADDED_CALL: Form = prefixed(Prefix::Padding(&[0x66, 0x66, 0x48]), form(Call_rel32_64, &[Target]));
 
 /// The prefetch for LLVM's locality, from 0 to 3.
 pub fn prefetch(locality: u64) -> &'static Form {

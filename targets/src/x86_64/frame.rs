@@ -3,14 +3,14 @@
 //! From the top: stack arguments, the return address, `rbp` if it is the frame pointer, other saved registers, padding,
 //! slots, spills, dynamic allocas, outgoing arguments. Each area is aligned to 16 bytes.
 
-use ir::{Align, Type};
-use isel::code::Unwind;
-use isel::machine::{Address, Area, Arg, FrameNeeds, Inputs, Labels, PhysReg, RegSet};
+use ir::{Align, RuntimeFn, Symbol, Type};
+use isel::code::{Reference, Unwind, Via};
+use isel::machine::{Address, Area, Arg, Base, FrameNeeds, Inputs, Labels, PhysReg, RegSet};
 use smallvec::SmallVec;
 
 use super::encoding::{Encoding, Pseudo};
 use super::forms::*;
-use super::regs::{R11, RBP, RSP, cc, dwarf};
+use super::regs::{R11, RBP, RDI, RSP, cc, dwarf};
 use super::{Form, Inst, Item};
 
 pub const STACK_ALIGN: Align = Align::at_least(16);
@@ -120,6 +120,14 @@ impl isel::Frame<Encoding> for Frame {
                 emit(out, ADD.reg.of(WORD), (size, RSP));
                 self.align_down(out, size);
                 probe_down_to(out, labels, size);
+            }
+            (Some(Pseudo::FindThreadLocal), &[Arg::Symbol(slots), _]) => {
+                emit(out, &PADDED_LEA, (RDI, Address::new(Base::Symbol(slots), 0)));
+                emit(
+                    out,
+                    &PADDED_CALL,
+                    (Reference { symbol: Symbol::Runtime(RuntimeFn::TLS_GET_ADDR), via: Via::Plt },),
+                );
             }
             (Some(pseudo), args) => unreachable!("{pseudo:?} does not take {args:?}"),
         }

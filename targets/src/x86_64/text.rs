@@ -3,12 +3,13 @@
 use std::fmt::Write;
 
 use iced_x86::{
-    Formatter, FormatterOutput, FormatterTextKind, GasFormatter, Instruction, OpKind, SymbolResolver, SymbolResult,
+    Formatter, FormatterOutput, FormatterTextKind, GasFormatter, Instruction, OpKind, Register, SymbolResolver,
+    SymbolResult,
 };
 use isel::code::{Reference, SymbolNames, Via};
 use isel::machine::{FixupTarget, Listing};
 
-use super::encoding::{relative_target, to_iced};
+use super::encoding::{padding, relative_target, to_iced};
 use super::{Inst, X86_64};
 
 pub struct Printer<'a> {
@@ -32,6 +33,9 @@ impl<'a> Printer<'a> {
 
     pub fn print(&mut self, inst: &Inst, text: &mut String) {
         let target = self.target(inst);
+        for byte in padding(inst) {
+            _ = writeln!(text, "\t.byte {byte:#x}");
+        }
         text.push('\t');
         self.formatter.format(&to_iced(inst), &mut Line { text, target: &target });
         text.push('\n');
@@ -50,6 +54,8 @@ impl<'a> Printer<'a> {
                     Via::Plt => "@PLT",
                     Via::Got => "@GOTPCREL",
                     Via::TlsGot => "@GOTTPOFF",
+                    Via::TlsOffset => "@TPOFF",
+                    Via::TlsDynamic => "@TLSGD",
                 };
                 format!("{}{modifier}", self.names.spelling(symbol))
             }
@@ -76,8 +82,10 @@ impl SymbolResolver for Placeholders {
         _: u32,
     ) -> Option<SymbolResult<'_>> {
         let kind = iced.op_kind(operand?);
-        let is_relative = kind == OpKind::NearBranch64 || kind == OpKind::Memory && iced.is_ip_rel_memory_operand();
-        is_relative.then(|| SymbolResult::with_str(address, PLACEHOLDER))
+        // Beside a base register, only a symbol asks for a full displacement.
+        let has_symbol = iced.memory_base() != Register::None && iced.memory_displ_size() == 8;
+        (kind == OpKind::NearBranch64 || kind == OpKind::Memory && has_symbol)
+            .then(|| SymbolResult::with_str(address, PLACEHOLDER))
     }
 }
 

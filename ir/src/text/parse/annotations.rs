@@ -1,21 +1,45 @@
-//! The named metadata of GPU modules: `nvvm.annotations`, and the module flags that `__nvvm_reflect` reads.
+//! Named metadata: `nvvm.annotations`, and the module flags that bear on code.
 
 use super::lexer::{Kind, Name, Token};
 use super::metadata::Element;
 use super::{Parser, Scope};
-use crate::{Diagnostic, GlobalKind, Kernel, Module, Result};
+use crate::{Diagnostic, GlobalKind, Kernel, Loc, Module, Result};
 
 pub fn read(scope: &Scope, module: &mut Module) -> Result<()> {
     for node in scope.named_list("nvvm.annotations")? {
         scope.parser_at(scope.definition(node)?).annotation(module)?;
     }
     for node in scope.named_list("llvm.module.flags")? {
-        let elements = scope.definition(node).ok().and_then(|loc| scope.tuple(loc));
-        if let Some([_, Element::String(name), Element::Int(value)]) = elements.as_deref()
-            && let Some(name) = str::from_utf8(name).ok().and_then(|name| name.strip_prefix("nvvm-reflect-"))
+        if let Ok(loc) = scope.definition(node)
+            && let Some([_, Element::String(name), value]) = scope.tuple(loc).as_deref()
         {
-            module.reflect_flags.extend(value.to_u64().map(|value| (name.to_owned(), value as u32)));
+            module_flag(&String::from_utf8_lossy(name), value, loc, module)?;
         }
+    }
+    Ok(())
+}
+
+/// The starts of the names of flags that, unless zero, ask for code that minicc does not generate.
+const REFUSED_FLAGS: &str = "branch-protection-pauth-lr branch-target-enforcement cf-protection- cfguard \
+    function_return_thunk_extern guarded-control-stack indirect_branch_cs_prefix kcfi override-stack-alignment \
+    ptrauth- sign-return-address stack-protector-guard";
+
+/// LLVM's numbers for the tiny and the small code model.
+const SMALL_CODE_MODELS: [u64; 2] = [0, 1];
+
+fn module_flag(name: &str, value: &Element, loc: Loc, module: &mut Module) -> Result<()> {
+    let number = if let Element::Int(number) = value { number.to_u64() } else { None };
+    let is_refused = match (name, number) {
+        ("Code Model", Some(model)) => !SMALL_CODE_MODELS.contains(&model),
+        (_, Some(0)) => false,
+        _ => REFUSED_FLAGS.split(' ').any(|start| name.starts_with(start)),
+    };
+    if is_refused {
+        return Err(Diagnostic::unsupported(loc, format_args!("the module flag '{name}'")));
+    }
+    module.is_for_executable |= name == "PIE Level" && number != Some(0);
+    if let Some((name, number)) = name.strip_prefix("nvvm-reflect-").zip(number) {
+        module.reflect_flags.insert(name.to_owned(), number as u32);
     }
     Ok(())
 }

@@ -76,6 +76,9 @@ impl<'a> FnAttributes<'a> {
             b"optnone" => self.attrs |= FnAttrs::OPTNONE,
             b"noredzone" => self.attrs |= FnAttrs::NOREDZONE,
             b"nobuiltin" => self.attrs |= FnAttrs::NOBUILTIN,
+            b"ssp" => self.attrs |= FnAttrs::SSP,
+            b"sspstrong" => self.attrs |= FnAttrs::SSPSTRONG,
+            b"sspreq" => self.attrs |= FnAttrs::SSPREQ,
             b"readnone" => self.attrs |= FnAttrs::READNONE | FnAttrs::READONLY,
             b"readonly" => self.attrs |= FnAttrs::READONLY,
             [] => return Ok(false),
@@ -94,6 +97,14 @@ impl<'a> FnAttributes<'a> {
             (b"target-cpu", cpu) => self.target.cpu = Some(Arc::from(cpu)),
             (b"target-features", features) => self.target.features = Some(Arc::from(features)),
             (b"frame-pointer", "all" | "non-leaf" | "non-leaf-no-reserve") => self.attrs |= FnAttrs::FRAME_POINTER,
+            // The next level protects buffers of any size.
+            (b"stack-protector-buffer-size", size)
+                if self.attrs.contains(FnAttrs::SSP) && size.parse::<u32>().is_ok_and(|size| size < 8) =>
+            {
+                self.attrs ^= FnAttrs::SSP | FnAttrs::SSPSTRONG;
+            }
+            // Every frame touches each of its pages.
+            (b"probe-stack", "inline-asm") => {}
             ([b'n', b'v', b'v', b'm', b'.', name @ ..], numbers) => {
                 let is_known = self.set_bound(&String::from_utf8_lossy(name), numbers).is_some();
                 self.refused = self.refused.or((!is_known).then_some(token));
@@ -123,11 +134,13 @@ const SKIPPED_ON_FUNCTIONS: &str = "allockind allocsize argmemonly builtin denor
     sanitize_type skipprofile speculatable strictfp uwtable vscale_range writeonly";
 
 const REFUSED_ON_FUNCTIONS: &str = "alignstack fn_ret_thunk_extern hybrid_patchable naked presplitcoroutine safestack \
-    sanitize_memtag shadowcallstack speculative_load_hardening ssp sspreq sspstrong";
+    sanitize_memtag shadowcallstack speculative_load_hardening";
 
-const REFUSED_STRINGS: &str = "fentry-call function-instrument instrument-function-entry-inlined \
+const REFUSED_STRINGS: &str = "branch-protection-pauth-lr branch-target-enforcement fentry-call function-instrument \
+    guarded-control-stack instrument-function-entry instrument-function-entry-inlined instrument-function-exit \
     instrument-function-exit-inlined interrupt no_caller_saved_registers patchable-function patchable-function-entry \
-    patchable-function-prefix sign-return-address split-stack stackrealign use-soft-float zero-call-used-regs";
+    patchable-function-prefix probe-stack ptrauth-calls ptrauth-returns sign-return-address split-stack stackrealign \
+    use-soft-float xray-instruction-threshold zero-call-used-regs";
 
 fn is_listed(word: &[u8], list: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word)

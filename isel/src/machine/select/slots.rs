@@ -1,13 +1,13 @@
 //! Places in the frame, for static allocas and for the selector's own use.
 
-use ir::{Align, Diagnostic, Layout, Loc, Op, Result, Value};
+use ir::{Align, Diagnostic, Flags, Layout, Loc, Op, Result, Value};
 
 use super::Selector;
 use crate::Target;
 use crate::machine::{Address, Area, Base, FrameNeeds};
 
 impl<T: Target> Selector<'_, T> {
-    /// The small ones come first, so that the most offsets are short.
+    /// The small ones come first, so that the most offsets are short, and buffers lie next to the stack guard.
     pub(super) fn place_allocas(&mut self) -> Result<()> {
         let func = self.func;
         let static_layout = |inst| match func.op(inst) {
@@ -17,7 +17,7 @@ impl<T: Target> Selector<'_, T> {
             _ => None,
         };
         let mut allocas: Vec<_> = func.insts(func.entry()).filter_map(static_layout).collect();
-        allocas.sort_by_key(|(layout, _)| layout.size);
+        allocas.sort_by_key(|&(layout, inst)| (func.flags(inst).contains(Flags::STACK_GUARD), layout.size));
         for (layout, inst) in allocas {
             self.slots[func.result(inst)] = Some(self.new_slot(layout, func.loc(inst))?.offset as u32);
         }

@@ -63,7 +63,7 @@ pub fn reference(sel: &Selector, symbol: Symbol) -> Reference {
     let global = &sel.cx.module.globals[id];
     let is_static = sel.target.relocation == RelocationModel::Static;
     let is_near = match &global.kind {
-        _ if is_thread_local(sel, symbol) => return Reference { symbol, via: Via::TlsGot },
+        _ if let Some(via) = isel::thread_local::via(sel.cx.module, symbol) => return Reference { symbol, via },
         _ if global.linkage == Linkage::ExternWeak => false,
         _ if global.is_defined() => is_static || global.is_dso_local(),
         // The linker copies a library's variable into the executable.
@@ -73,26 +73,34 @@ pub fn reference(sel: &Selector, symbol: Symbol) -> Reference {
     Reference { symbol, via: if is_near { Via::Direct } else { Via::Got } }
 }
 
-fn is_thread_local(sel: &Selector, symbol: Symbol) -> bool {
-    match symbol {
-        Symbol::Global(id) => match &sel.cx.module.globals[id].kind {
-            GlobalKind::Variable(variable) => variable.thread_local.is_some(),
-            GlobalKind::Alias { target, .. } => is_thread_local(sel, Symbol::Global(*target)),
-            _ => false,
-        },
-        Symbol::Runtime(_) => false,
-    }
+/// A word of the C library's block for this thread. The first holds the block's own address.
+pub fn from_thread(sel: &mut Selector, offset: i32) -> Reg {
+    sel.emit(&LOAD_FROM_THREAD, (Address::new(Base::None, offset),))
 }
 
-/// An address that takes more than one `lea`. Every thread-local uses the initial-exec model.
+/// Selects `llvm.threadlocal.address`.
+pub fn find_thread_local(sel: &mut Selector, variable: Value) -> Reg {
+    let Some(&Constant::Address(symbol, 0)) = sel.func.as_constant(variable) else { unreachable!("it names a symbol") };
+    sel.emit(&FIND_THREAD_LOCAL, (Reference { symbol, via: Via::TlsDynamic },))
+}
+
+/// An address that takes more than one `lea`.
 fn far_address(sel: &mut Selector, symbol: Symbol, offset: i64) -> Reg {
     let reference = reference(sel, symbol);
-    let form = if reference.via == Via::Direct { LEA.of(Type::PTR) } else { &MOV64 };
-    let mut address = sel.emit(form, (Address::new(Base::Symbol(reference), 0),));
-    if reference.via == Via::TlsGot {
-        let thread = sel.emit(&LOAD_THREAD_POINTER, (Address::new(Base::None, 0),));
-        address = sel.emit(LEA.of(Type::PTR), (Address::at(thread).indexed(address, 1),));
-    }
+    let named = Address::new(Base::Symbol(reference), 0);
+    let address = match reference.via {
+        Via::Direct => sel.emit(LEA.of(Type::PTR), (named,)),
+        Via::Got => sel.emit(&MOV64, (named,)),
+        Via::TlsOffset => {
+            let thread = from_thread(sel, 0);
+            sel.emit(LEA.of(Type::PTR), (named.indexed(thread, 1),))
+        }
+        Via::TlsGot => {
+            let (distance, thread) = (sel.emit(&MOV64, (named,)), from_thread(sel, 0));
+            sel.emit(LEA.of(Type::PTR), (Address::at(thread).indexed(distance, 1),))
+        }
+        Via::Plt | Via::TlsDynamic => unreachable!("only a call goes this way"),
+    };
     let sum = match i32::try_from(offset) {
         Ok(0) => return address,
         Ok(offset) => Address::at(address).plus(offset),

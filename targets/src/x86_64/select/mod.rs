@@ -90,6 +90,8 @@ fn intrinsic(sel: &mut Selector, inst: InstId, intrinsic: Intrinsic) -> Result<(
     let constant = |value| func.as_u64(value).expect("the verifier asks for a constant");
     let result = match (intrinsic, func.args(inst)) {
         (Intrinsic::StackSave, _) => stack::save(sel),
+        (Intrinsic::StackGuard, _) => constants::from_thread(sel, stack::GUARD_OFFSET),
+        (Intrinsic::ThreadLocalAddress, &[variable]) => constants::find_thread_local(sel, variable),
         (Intrinsic::FrameAddress, &[depth]) => stack::frame_address(sel, constant(depth), func.loc(inst))?,
         (Intrinsic::ReturnAddress, &[depth]) => stack::return_address(sel, constant(depth), func.loc(inst))?,
         (_, args) => {

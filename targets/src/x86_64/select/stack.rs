@@ -10,6 +10,8 @@ use crate::x86_64::regs::{RBP, RSP};
 
 /// Each frame further out costs a load.
 const MAX_FRAME_DEPTH: u64 = 1024;
+/// Where glibc and musl keep the stack protector's secret, from the thread pointer.
+pub const GUARD_OFFSET: i32 = 40;
 
 pub fn allocate(sel: &mut Selector, size: u64, count: Value) -> Reg {
     sel.machine.frame.is_dynamic = true;
