@@ -10,6 +10,7 @@ pub mod eval;
 pub mod fold;
 pub mod interp;
 pub mod reflect;
+pub mod ssa;
 pub mod text;
 pub mod verify;
 

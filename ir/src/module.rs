@@ -38,6 +38,12 @@ impl Module {
         self.globals.iter().find(|(_, global)| *global.name == *name).map(|(id, _)| id)
     }
 
+    /// What is declared of a global that is a function.
+    pub fn declaration(&self, function: GlobalId) -> &Declaration {
+        let GlobalKind::Function(declaration) = &self.globals[function].kind else { unreachable!("it is a function") };
+        declaration
+    }
+
     pub fn symbol_name(&self, symbol: Symbol) -> &[u8] {
         match symbol {
             Symbol::Global(id) => &self.globals[id].name,

@@ -1,9 +1,10 @@
 //! Drops the functions and variables that no root leads to.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
 
 use crate::link::remap_global;
-use crate::{Chunk, Global, GlobalId, GlobalKind, Module};
+use crate::{AddrSpace, Chunk, Declaration, Global, GlobalId, GlobalKind, Linkage, Module, Shape, Signature};
 
 /// Constructors, destructors and `llvm.used` are always roots. What stays keeps its order, and gets new numbers.
 pub fn prune(module: &mut Module, is_root: impl Fn(&Global) -> bool) {
@@ -22,17 +23,47 @@ pub fn prune(module: &mut Module, is_root: impl Fn(&Global) -> bool) {
     structors.map(|structor| &mut structor.function).chain(&mut module.used).for_each(|id| *id = renumber(*id));
 }
 
+/// Turns each definition that no other module can need, and that this one does not, into a declaration. Unlike
+/// [`prune`], this keeps the globals' numbers.
+pub fn drop_unused_definitions(module: &mut Module) {
+    let is_needed_elsewhere = |global: &Global| {
+        // The host may look up a GPU's variables and kernels by name.
+        let is_on_gpu = matches!(&global.kind, GlobalKind::Variable(variable) if variable.space != AddrSpace(0));
+        let is_optional = matches!(global.linkage, Linkage::Linkonce | Linkage::LinkonceOdr) && !is_on_gpu;
+        global.is_defined() && !global.linkage.is_local() && !is_optional || global.kernel().is_some()
+    };
+    let live = reachable(module, is_needed_elsewhere);
+    module.functions.retain(|func| live.contains(func.id));
+    for (_, global) in module.globals.iter_mut().filter(|&(id, _)| !live.contains(id)) {
+        let kind = match &global.kind {
+            GlobalKind::Function(function) if !function.has_body => continue,
+            GlobalKind::Function(function) => GlobalKind::Function(Declaration::new(function.signature.clone())),
+            GlobalKind::Variable(variable) if variable.initializer.is_none() => continue,
+            _ => GlobalKind::Function(Declaration::new(Signature::new([], Shape::Void).into())),
+        };
+        *global = Global::new(&global.name, kind);
+    }
+}
+
 fn reachable(module: &Module, is_root: impl Fn(&Global) -> bool) -> EntitySet<GlobalId> {
     let bodies: SecondaryMap<_, _> = module.functions.iter().map(|func| (func.id, Some(func))).collect();
     let mut pending = module.used.clone();
     pending.extend(module.constructors.iter().chain(&module.destructors).map(|structor| structor.function));
     pending.extend(module.globals.iter().filter(|(_, global)| is_root(global)).map(|(id, _)| id));
 
+    // The linker takes all of a comdat from one object, so that must have all of it.
+    let mut comdats = FxHashMap::<&[u8], Vec<GlobalId>>::default();
+    for (id, global) in &module.globals {
+        global.comdat.iter().for_each(|name| comdats.entry(name).or_default().push(id));
+    }
+
     let mut live = EntitySet::new();
     while let Some(id) = pending.pop() {
         if !live.insert(id) {
             continue;
         }
+        pending
+            .extend(module.globals[id].comdat.as_deref().and_then(|name| comdats.remove(name)).into_iter().flatten());
         if let Some(func) = bodies[id] {
             pending.extend(func.referenced_globals().map(|(id, _)| id));
             pending.extend(func.labels.iter().map(|&(label, _)| label));

@@ -1,8 +1,9 @@
 //! The passes that take a function from verified IR to legal IR.
 
-use ir::{Function, Result};
+use ir::canon::{self, Effort};
+use ir::{Function, Module, Result};
 
-use crate::{Context, combine, legalize, prepare, stack_protector, thread_local};
+use crate::{Context, OptLevel, Options, combine, legalize, prepare, stack_protector, thread_local};
 
 struct Pass {
     name: &'static str,
@@ -57,20 +58,32 @@ pub fn run(func: &mut Function, cx: &Context) -> Result<()> {
     Ok(())
 }
 
-/// Runs the passes that know no target. They come before [`run`], and never after it.
-pub fn canonicalize(func: &mut Function, module: &ir::Module, options: &crate::Options) {
+/// Runs the heavy passes that know no target, and says whether there was work for them.
+pub fn optimize(module: &mut Module, options: &Options) -> bool {
+    let effort = if options.level == OptLevel::O3 { Effort::Everywhere } else { Effort::WhereNeeded };
+    options.optimizes() && canon::optimize(module, effort, options)
+}
+
+/// Runs the light passes that know no target. They come before [`run`], and never after it.
+pub fn canonicalize(func: &mut Function, module: &Module, options: &Options) {
     if options.optimizes() {
-        ir::canon::run(module, func, |pass, work| {
-            if pass.summary.is_none() || options.enables(pass.name) {
-                options.timings.time(pass.name, work);
-            }
-        });
+        canon::run(module, func, options);
+    }
+}
+
+impl canon::Driver for Options {
+    fn enables(&self, pass: &str) -> bool {
+        self.enables(pass)
+    }
+
+    fn time(&self, pass: &'static str, work: &mut dyn FnMut()) {
+        self.timings.time(pass, work);
     }
 }
 
 /// The name and summary of all that `--disable` can turn off.
 pub fn optional_passes() -> impl Iterator<Item = (&'static str, &'static str)> {
     let on_ir = PIPELINE.iter().filter_map(|pass| Some((pass.name, pass.summary?)));
-    let canonical = ir::canon::PASSES.iter().filter_map(|pass| Some((pass.name, pass.summary?)));
+    let canonical = canon::optional_passes();
     canonical.chain(on_ir).chain(combine::summaries()).chain(crate::machine::OPTIONAL_PASSES.iter().copied())
 }

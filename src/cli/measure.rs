@@ -46,6 +46,7 @@ pub fn measure(driver: &mut Driver, arguments: &Arguments, inputs: &Inputs, name
     let entry = Entry::new(module, name, &words)?;
     let jit = run::start_jit(driver, arguments, vec![inputs.modules[0].as_os_str()])?;
 
+    module.used.push(entry.function);
     let mut combined = module.clone();
     driver.generate(&mut combined, Compiler::combine)?;
     super::report(driver, arguments);

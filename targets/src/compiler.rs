@@ -48,7 +48,7 @@ impl Compiler {
                 self.on_gpu(module, request, |target, func, cx| ptx::function_text(target, &func, cx))?;
             return self.options.timings.time("write", || ptx::module_text(module, gpu, &bodies));
         }
-        let functions = take_bodies(module);
+        let functions = self.take_bodies(module);
         let plan = Plan::new(module)?;
         let names = Spellings::new(&plan);
         let bodies = self.on_cpu(module, functions, |target, func, cx| {
@@ -63,6 +63,9 @@ impl Compiler {
 
     /// Runs only the passes that know no target, and leaves the bodies in the module.
     pub fn canonicalize(&self, module: &mut Module) {
+        if pipeline::optimize(module, &self.options) {
+            ir::prune(module, Global::is_defined);
+        }
         let mut functions = take(&mut module.functions);
         functions.par_iter_mut().for_each(|func| pipeline::canonicalize(func, module, &self.options));
         module.functions = functions;
@@ -73,6 +76,7 @@ impl Compiler {
         module.functions = match &self.processor {
             Processor::Ptx(request) => self.on_gpu(module, request, |_, func, _| Ok(func))?.1,
             Processor::X86_64(_) => {
+                pipeline::optimize(module, &self.options);
                 let functions = take(&mut module.functions);
                 self.on_cpu(module, functions, |_, func, _| Ok(func))?
             }
@@ -86,7 +90,7 @@ impl Compiler {
                 self.on_gpu(module, request, |target, func, cx| machine::dump(target, &func, cx))?.1
             }
             Processor::X86_64(_) => {
-                let functions = take_bodies(module);
+                let functions = self.take_bodies(module);
                 self.on_cpu(module, functions, |target, func, cx| machine::dump(target, &func, cx))?
             }
         };
@@ -94,7 +98,7 @@ impl Compiler {
     }
 
     pub(crate) fn machine_code(&self, module: &mut Module) -> Result<SecondaryMap<GlobalId, MachineCode>> {
-        let functions = take_bodies(module);
+        let functions = self.take_bodies(module);
         let code = self.on_cpu(module, functions, |target, func, cx| {
             let listing = machine::compile(target, &func, cx)?;
             Ok((func.id, cx.options.timings.time("encode", || listing.encode())))
@@ -127,6 +131,14 @@ impl Compiler {
         &architecture::X86_64
     }
 
+    /// Optimizes the module, and takes the bodies that go into the output. The others were there only to be inlined.
+    fn take_bodies(&self, module: &mut Module) -> Vec<Function> {
+        pipeline::optimize(module, &self.options);
+        let mut functions = take(&mut module.functions);
+        functions.retain(|func| module.globals[func.id].is_defined());
+        functions
+    }
+
     fn on_cpu<R: Send>(
         &self,
         module: &Module,
@@ -146,7 +158,7 @@ impl Compiler {
     ) -> Result<(Gpu, Vec<R>)> {
         let gpu = request.for_module(module)?;
         self.options.timings.time("specialize", || ptx::specialize(module, gpu))?;
-        let jobs = take_bodies(module).into_iter().map(|func| (func, Ok(Ptx { gpu })));
+        let jobs = self.take_bodies(module).into_iter().map(|func| (func, Ok(Ptx { gpu })));
         let costs = || self.costs.as_ref().unwrap_or_else(|| ptx::built_in_costs(gpu));
         Ok((gpu, self.each_function(module, jobs, costs, ptx::prepare, finish)?))
     }
@@ -215,11 +227,4 @@ fn refuse_gpu_code(module: &Module, func: &Function) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Those that go into the output. The others were there only to be inlined.
-fn take_bodies(module: &mut Module) -> Vec<Function> {
-    let mut functions = take(&mut module.functions);
-    functions.retain(|func| module.globals[func.id].is_defined());
-    functions
 }

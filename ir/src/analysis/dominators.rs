@@ -41,6 +41,11 @@ impl Dominators {
         self.parents[block]
     }
 
+    /// The numbers of the block and of all that it dominates, in a preorder of the tree.
+    pub fn subtree(&self, block: BlockId) -> Range<u32> {
+        self.subtrees[block].clone()
+    }
+
     /// A reachable block dominates itself. An unreachable one neither dominates nor is dominated.
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
         !self.subtrees[below].is_empty() && self.subtrees[above].contains(&self.subtrees[below].start)

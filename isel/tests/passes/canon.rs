@@ -6,6 +6,14 @@ use ir::{Function, Op, canon};
 use crate::harness::{Expected, count, function, parse, subject, thorough_arguments};
 use crate::trees::{ALL, Leaf, Trees, WRAPPING};
 
+struct Only<'a>(&'a str);
+
+impl canon::Driver for Only<'_> {
+    fn enables(&self, pass: &str) -> bool {
+        pass == self.0
+    }
+}
+
 /// Runs one pass, and checks that the result refines `@f`. `None` if the pass changed nothing.
 fn rewritten(name: &str, text: &str) -> Option<Function> {
     let mut module = parse(text);
@@ -13,7 +21,7 @@ fn rewritten(name: &str, text: &str) -> Option<Function> {
         (Expected::of(&module, thorough_arguments(subject(&module)), text), ir::text::print(&module));
     let mut functions = std::mem::take(&mut module.functions);
     for func in &mut functions {
-        canon::run(&module, func, |pass, work| (pass.name == name || pass.summary.is_none()).then(work).unwrap_or(()));
+        canon::run(&module, func, &Only(name));
         ir::verify::function(&module, func).expect("the function stays valid");
     }
     module.functions = functions;

@@ -1,0 +1,165 @@
+//! Turns a variable with several definitions into SSA values.
+//!
+//! Phis belong in the iterated dominance frontier of the definitions (Cytron et al., "Efficiently Computing Static
+//! Single Assignment Form and the Control Dependence Graph", 1991). One is built only when a use reaches it, so none
+//! is dead, and the work for a variable does not grow with the blocks that it is live through.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+use crate::analysis::{Cfg, Dominators};
+use crate::{BlockId, Builder, Constant, Function, InstId, Op, Type, Value};
+
+/// Serves one variable after another, as long as no edge changes. Every block must be reachable.
+pub struct Ssa<'a> {
+    cfg: &'a Cfg,
+    dominators: &'a Dominators,
+    frontiers: SecondaryMap<BlockId, SmallVec<[BlockId; 2]>>,
+    ty: Type,
+    sites: SecondaryMap<BlockId, Site>,
+    /// The blocks that define the variable, or need a phi for it.
+    marked: Vec<BlockId>,
+    /// From each of these numbers of the dominator tree's preorder on, the nearest marked block above. Empty until a
+    /// search needs it.
+    nearest: Vec<(u32, Option<BlockId>)>,
+    unfilled: Vec<InstId>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Site {
+    last: Option<Definition>,
+    needs_phi: bool,
+    phi: Option<Value>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Definition {
+    Value(Value),
+    /// Whatever this store's operand is by the time it is asked for.
+    Store(InstId),
+}
+
+impl<'a> Ssa<'a> {
+    pub fn new(cfg: &'a Cfg, dominators: &'a Dominators) -> Self {
+        let mut frontiers = SecondaryMap::<BlockId, SmallVec<_>>::new();
+        for &join in cfg.reverse_postorder() {
+            for &(mut block) in cfg.predecessors(join) {
+                while Some(block) != dominators.immediate(join) && frontiers[block].last() != Some(&join) {
+                    frontiers[block].push(join);
+                    block = dominators.immediate(block).expect("the join's dominator lies above");
+                }
+            }
+        }
+        let (sites, marked, nearest, unfilled) = Default::default();
+        Self { cfg, dominators, frontiers, ty: Type::I1, sites, marked, nearest, unfilled }
+    }
+
+    /// Starts a variable, which is `undef` at the entry.
+    pub fn start(&mut self, ty: Type) {
+        self.marked.drain(..).for_each(|block| self.sites[block] = Site::default());
+        self.nearest.clear();
+        self.ty = ty;
+    }
+
+    /// Says what the variable holds at the end of a block. All definitions come before the first question.
+    pub fn define(&mut self, block: BlockId, definition: Definition) {
+        if self.sites[block].last.replace(definition).is_none() {
+            self.marked.push(block);
+        }
+    }
+
+    pub fn at_start(&mut self, func: &mut Function, block: BlockId) -> Value {
+        self.place_phis();
+        let value = match self.dominators.immediate(block) {
+            _ if self.sites[block].needs_phi => self.phi(func, block),
+            Some(above) => self.reaching_end(func, above),
+            None => func.constant(self.ty, Constant::Undef),
+        };
+        self.fill_phis(func);
+        value
+    }
+
+    pub fn at_end(&mut self, func: &mut Function, block: BlockId) -> Value {
+        self.place_phis();
+        let value = self.reaching_end(func, block);
+        self.fill_phis(func);
+        value
+    }
+
+    /// After an instruction has been copied into other blocks, gives each use of `original` outside its block the copy
+    /// that reaches it. A use in a block of `copies` is taken to come before that copy, unless it is a phi's on an edge
+    /// from there.
+    pub fn repair(&mut self, func: &mut Function, original: Value, copies: &[(BlockId, Value)]) {
+        let home = func.block_of(func.def_inst(original).expect("only an instruction is copied"));
+        self.start(func.ty(original));
+        self.define(home, Definition::Value(original));
+        copies.iter().for_each(|&(block, copy)| self.define(block, Definition::Value(copy)));
+        for at in func.uses(original).collect::<SmallVec<[_; 8]>>() {
+            let (user, index) = func.use_site(at);
+            let value = match func.op(user) {
+                Op::Phi => self.at_end(func, func.targets(user)[index]),
+                _ if func.block_of(user) == home => continue,
+                _ => self.at_start(func, func.block_of(user)),
+            };
+            func.set_use(at, value);
+        }
+    }
+
+    fn place_phis(&mut self) {
+        if !self.nearest.is_empty() {
+            return;
+        }
+        let mut next = 0;
+        while let Some(&block) = self.marked.get(next) {
+            next += 1;
+            for &join in &self.frontiers[block] {
+                let site = &mut self.sites[join];
+                if !std::mem::replace(&mut site.needs_phi, true) && site.last.is_none() {
+                    self.marked.push(join);
+                }
+            }
+        }
+
+        let subtree = |block| self.dominators.subtree(block);
+        self.marked.sort_unstable_by_key(|&block| subtree(block).start);
+        self.nearest.push((0, None));
+        let mut open = SmallVec::<[BlockId; 16]>::new();
+        for block in self.marked.iter().copied().map(Some).chain([None]) {
+            let start = block.map_or(u32::MAX, |block| subtree(block).start);
+            while let Some(&closed) = open.last().filter(|&&above| subtree(above).end <= start) {
+                open.pop();
+                self.nearest.push((subtree(closed).end, open.last().copied()));
+            }
+            open.extend(block);
+            self.nearest.push((start, block));
+        }
+    }
+
+    fn reaching_end(&mut self, func: &mut Function, block: BlockId) -> Value {
+        let number = self.dominators.subtree(block).start;
+        let (_, nearest) = self.nearest[self.nearest.partition_point(|&(start, _)| start <= number) - 1];
+        let Some(nearest) = nearest else { return func.constant(self.ty, Constant::Undef) };
+        match self.sites[nearest].last {
+            Some(Definition::Value(value)) => value,
+            Some(Definition::Store(store)) => func.args(store)[0],
+            None => self.phi(func, nearest),
+        }
+    }
+
+    fn phi(&mut self, func: &mut Function, block: BlockId) -> Value {
+        *self.sites[block].phi.get_or_insert_with(|| {
+            let first = func.first_inst(block).expect("a block ends in a terminator");
+            let phi = Builder::before(func, first).phi(self.ty, &[]);
+            self.unfilled.push(phi);
+            func.result(phi)
+        })
+    }
+
+    fn fill_phis(&mut self, func: &mut Function) {
+        while let Some(phi) = self.unfilled.pop() {
+            let predecessors = self.cfg.predecessors(func.block_of(phi)).iter();
+            let incoming: SmallVec<[_; 4]> = predecessors.map(|&from| (from, self.reaching_end(func, from))).collect();
+            func.set_incoming(phi, incoming);
+        }
+    }
+}
