@@ -18,11 +18,14 @@ pub struct Driver {
     options: Options,
     cost_file: Option<ir::FileId>,
     sources: Sources,
+    /// The texts that clang wrote, each with the name of the file that it read.
+    generated: Vec<(ir::FileId, String)>,
 }
 
 impl Driver {
     pub fn new(compiler: Compiler, target: Option<String>, options: Options) -> Result<Self, Error> {
-        let mut driver = Self { compiler, target, options, cost_file: None, sources: Sources::default() };
+        let mut driver =
+            Self { compiler, target, options, cost_file: None, sources: Sources::default(), generated: Vec::new() };
         driver.aim_at(driver.default_arch()).map(|()| driver)
     }
 
@@ -48,8 +51,22 @@ impl Driver {
 
     /// `name` is what errors call the text.
     pub fn parse(&mut self, name: String, text: Vec<u8>) -> Result<Module, Error> {
-        let timings = &self.compiler.options.timings;
         let file = self.sources.add(name, text).map_err(|error| self.report(error))?;
+        self.parse_file(file)
+    }
+
+    /// `text` is what clang made of the file `name`.
+    pub fn parse_from_front_end(&mut self, name: String, text: Vec<u8>) -> Result<Module, Error> {
+        let file = self.sources.add(format!("<IR of {name}>"), text).map_err(|error| self.report(error))?;
+        self.generated.push((file, name));
+        let mut module = self.parse_file(file)?;
+        // The output must not depend on where the source lies.
+        module.source_filename = module.source_filename.and_then(|path| path.rsplit('/').next().map(str::to_owned));
+        Ok(module)
+    }
+
+    fn parse_file(&mut self, file: ir::FileId) -> Result<Module, Error> {
+        let timings = &self.compiler.options.timings;
         let module =
             timings.time("parse", || ir::text::parse(&self.sources, file)).map_err(|error| self.report(error))?;
         self.check_target(&module).map_err(|error| self.report(error))?;
@@ -126,7 +143,12 @@ impl Driver {
     }
 
     pub fn report(&self, diagnostic: Diagnostic) -> Error {
-        Error::in_sources(&diagnostic, &self.sources)
+        let in_generated = self.generated.iter().find_map(|(file, name)| {
+            let text = self.sources.text(*file);
+            let offset = diagnostic.loc.0.checked_sub(self.sources.start(*file).0)? as usize;
+            (offset <= text.len()).then(|| Error::in_generated(name, text, offset, &diagnostic.message))
+        });
+        in_generated.unwrap_or_else(|| Error::in_sources(&diagnostic, &self.sources))
     }
 
     /// A front end has built one target's sizes and ABI into the IR, so no other target can take it.

@@ -100,7 +100,7 @@ fn bad_usage_is_an_error() {
         ("-mcpu=z80", "unknown x86-64 CPU 'z80'"),
         ("-mattr=-sse2", "the target feature '-sse2' is not supported"),
         ("--disable=magic", "there is no rule 'magic'; --list-rules names them all"),
-        ("x.c", "C input is not supported; run 'clang -O2 -S -emit-llvm x.c' first"),
+        ("x.cpp", "'x.cpp' is C++, which is not supported"),
         ("-c x.o", "'x.o' is only for linking an executable"),
         ("--run -lz", "'-lz' is only for linking an executable; --run takes shared libraries through --load"),
         ("absent.ll", "cannot read 'absent.ll': No such file or directory (os error 2)"),

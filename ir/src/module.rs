@@ -29,8 +29,18 @@ pub struct Module {
     pub tbaa: Tbaa,
     /// The code will not go into a shared library, as the module flag `PIE Level` says.
     pub is_for_executable: bool,
+    pub own_sections: OwnSections,
     /// The module flags `nvvm-reflect-NAME`, by name.
     pub reflect_flags: BTreeMap<String, u32>,
+}
+
+bitflags::bitflags! {
+    /// The definitions that each get a section to themselves, so that the linker can drop those that are unused.
+    #[derive(Clone, Copy, Default)]
+    pub struct OwnSections: u8 {
+        const FUNCTIONS = 1 << 0;
+        const DATA = 1 << 1;
+    }
 }
 
 impl Module {

@@ -1,4 +1,4 @@
-//! The functions of libc, libm and libgcc that generated code may call without the module declaring them.
+//! The functions of libc, libm, libgcc and libatomic that generated code may call without the module declaring them.
 //!
 //! The list is fixed, so that functions compile in parallel without adding to their module.
 
@@ -14,6 +14,7 @@ macro_rules! names {
 
 const NAMES: &[&str] = names! {
     "__stack_chk_guard" "__stack_chk_fail" "__tls_get_addr"
+    "__atomic_load" "__atomic_store" "__atomic_compare_exchange"
     "memcpy" "memmove" "memset"
     "__udivti3" "__divti3" "__umodti3" "__modti3"
     "__fixsfti" "__fixdfti" "__fixxfti" "__fixtfti" "__fixtfsi" "__fixtfdi"

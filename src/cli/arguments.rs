@@ -6,25 +6,32 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
+use super::cc::{Role, Words};
+use crate::Error;
+
 const EXAMPLES: &str = "\
 Examples:
   minicc -march=x86_64 -O2 f.ll          write f.s
   minicc -c f.ll                         write f.o
-  minicc a.ll b.ll -lz -o program        link an executable with cc
+  minicc -O2 a.c b.ll -lz -o program     compile C and IR, and link an executable
   minicc --run a.ll b.ll -- one two      run main in memory, with two arguments
   minicc --run f.ll --entry gcd -- 12 18 call one function and print its result
 
-Long options also take a single dash, as those of llc do.";
+Long options also take a single dash, as those of llc do.
+The usual flags of cc are taken too: -E, -I, -D, -std=, -W, -f, -m, -M, -l, -L, -shared, @FILE and more.";
 
-/// Compiles LLVM IR text to x86-64 assembly, objects and executables or to PTX, or runs it.
+/// Compiles LLVM IR text, or C through clang, to x86-64 assembly, objects and executables or to PTX, or runs it.
 #[derive(Debug, Parser)]
 #[command(name = "minicc", version, after_help = EXAMPLES, args_override_self = true)]
 #[command(group = ArgGroup::new("action").args(["assembly", "object", "filetype", "emit", "run", "interpret", "measure", "calibrate"]))]
 #[command(group = ArgGroup::new("execution").args(["run", "interpret", "measure"]).conflicts_with("output"))]
 pub struct Arguments {
-    /// IR files, and .o, .a and .so files for an executable; with none or -, standard input
+    /// IR, C, CUDA, assembly, objects and libraries; with none or -, IR from standard input
     #[arg(value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
+    /// The inputs again, in their places among the flags of `cc`.
+    #[arg(skip)]
+    pub cc: Words,
 
     /// Write to FILE, or with - to standard output; .s is assembly, .o an object, and any other an executable
     #[arg(short, value_name = "FILE", help_heading = "Output")]
@@ -38,12 +45,6 @@ pub struct Arguments {
     /// The same as -S or -c
     #[arg(long, value_name = "TYPE", help_heading = "Output")]
     pub filetype: Option<FileType>,
-    /// Link an executable with this library
-    #[arg(short = 'l', value_name = "NAME", help_heading = "Output")]
-    pub libraries: Vec<OsString>,
-    /// Look for libraries in this directory
-    #[arg(short = 'L', value_name = "DIR", help_heading = "Output")]
-    pub library_paths: Vec<OsString>,
 
     /// x86_64, nvptx64, or a CPU such as native or x86-64-v3 [default: the module's target, else the host]
     #[arg(long, value_name = "ARCH", help_heading = "Code")]
@@ -57,9 +58,9 @@ pub struct Arguments {
     /// Features to add or take away, as in +bmi2,-avx
     #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Code")]
     pub mattr: Vec<String>,
-    /// Whether the code may go into a shared library
-    #[arg(long, value_name = "MODEL", default_value = "pic", help_heading = "Code")]
-    pub relocation_model: Relocation,
+    /// Whether the code may go into a shared library [default for IR: pic]
+    #[arg(long, value_name = "MODEL", help_heading = "Code")]
+    pub relocation_model: Option<Relocation>,
     /// How hard to optimize; s and z mean 2
     #[arg(short = 'O', value_name = "LEVEL", default_value = "2", help_heading = "Code")]
     pub level: Level,
@@ -106,7 +107,7 @@ pub struct Arguments {
     /// List what --disable takes
     #[arg(long, help_heading = "The compiler")]
     pub list_rules: bool,
-    /// Compile with N threads [default: one for each core]
+    /// Compile with N threads [default: one for each core, or one under make -j]
     #[arg(short = 'j', value_name = "N", help_heading = "The compiler")]
     pub threads: Option<NonZeroUsize>,
     /// Print to standard error where the compile time went
@@ -160,19 +161,26 @@ pub enum Explanation {
 
 impl Arguments {
     /// `words` starts with the program's name.
-    pub fn read(words: impl IntoIterator<Item = OsString>) -> Result<Self, clap::Error> {
-        let command = Self::command();
-        let options = command.get_arguments().filter_map(clap::Arg::get_long);
-        let long_names: Vec<_> = options.chain(["help", "version"]).collect();
-
-        let mut words: Vec<_> = words.into_iter().collect();
-        for word in words.iter_mut().skip(1).take_while(|word| *word != "--") {
-            let name =
-                word.as_encoded_bytes().strip_prefix(b"-").and_then(|rest| rest.split(|&byte| byte == b'=').next());
-            if long_names.iter().any(|long| Some(long.as_bytes()) == name) {
-                *word = ["-".as_ref(), word.as_os_str()].into_iter().collect();
+    pub fn read(mut words: impl Iterator<Item = OsString>) -> Result<Self, Error> {
+        let (mut command, name) = (Self::command(), words.next());
+        command.build();
+        let (cc, own) = Words::sort(words, &command)?;
+        let matches = command.try_get_matches_from(name.into_iter().chain(own));
+        match matches.and_then(|matches| Self::from_arg_matches(&matches)) {
+            Ok(arguments) => Ok(Self { cc, ..arguments }),
+            Err(usage) if usage.use_stderr() => {
+                Err(Error::new(usage.to_string().trim_start_matches("error: ").trim_end()))
             }
+            Err(help) => help.exit(),
         }
-        Self::from_arg_matches(&command.try_get_matches_from(words)?)
+    }
+
+    /// The last of `-fPIC` and its kin decides; else `-relocation-model`.
+    pub fn relocation(&self) -> Relocation {
+        match self.cc.with_role(&[Role::Position]).last() {
+            Some(flag) if flag.name().starts_with("-fno-") => Relocation::Static,
+            Some(_) => Relocation::Pic,
+            None => self.relocation_model.unwrap_or(Relocation::Pic),
+        }
     }
 }

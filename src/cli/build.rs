@@ -1,11 +1,13 @@
 //! Decides which files to write from which inputs, and writes them.
 
 use std::fs;
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Arguments, FileType, Form};
+use super::cc::linker::{self, Link};
+use super::cc::{Input, Language, Role, Word};
 use super::files::{self, Mode};
-use super::{Inputs, linker};
 use crate::Error;
 use crate::driver::Driver;
 use crate::triple::Arch;
@@ -20,67 +22,91 @@ enum Product {
 
 impl Product {
     /// A flag decides; else the output's name; else the inputs.
-    fn wanted(arguments: &Arguments, inputs: &Inputs) -> Self {
+    fn wanted(arguments: &Arguments) -> Self {
         let by_name = |path: &Path| match path.extension().and_then(|extension| extension.to_str()) {
             Some("s" | "ptx") => Self::Assembly,
             Some("o") => Self::Object,
             _ if files::is_standard(path) => Self::Assembly,
             _ => Self::Executable,
         };
+        let languages: Vec<_> = arguments.cc.files().map(|input| input.language).collect();
         match (arguments.emit, arguments.filetype, &arguments.output) {
             (Some(form), ..) => Self::Dump(form),
             (_, filetype, _) if arguments.assembly || filetype == Some(FileType::Asm) => Self::Assembly,
             (_, filetype, _) if arguments.object || filetype == Some(FileType::Obj) => Self::Object,
+            _ if arguments.cc.has_any(&["-shared", "-r"]) || languages.is_empty() => Self::Executable,
             (.., Some(path)) => by_name(path),
-            _ if inputs.for_linker.is_empty() => Self::Assembly,
+            _ if languages.iter().all(|language| matches!(language, Language::Ir | Language::Cuda)) => Self::Assembly,
             _ => Self::Executable,
         }
     }
 
-    /// Beside the input, as `llc` has it.
-    fn default_path(self, input: &Path, arch: Arch) -> PathBuf {
+    /// Beside IR, as `llc` has it; for the other languages, where `cc` has it.
+    fn default_path(self, input: &Input, arch: Arch) -> PathBuf {
         let extension = match self {
-            Self::Assembly if !files::is_standard(input) && arch == Arch::Nvptx64 => "ptx",
-            Self::Assembly if !files::is_standard(input) => "s",
-            Self::Object if !files::is_standard(input) => "o",
+            _ if files::is_standard(&input.path) => return "-".into(),
+            Self::Assembly if arch == Arch::Nvptx64 => "ptx",
+            Self::Assembly => "s",
+            Self::Object => "o",
             _ => return "-".into(),
         };
-        let is_ir = input.extension().is_some_and(|extension| extension == "ll");
-        if is_ir { input.with_extension(extension) } else { input.with_added_extension(extension) }
+        match input.language {
+            Language::Ir if input.path.extension() == Some("ll".as_ref()) => input.path.with_extension(extension),
+            Language::Ir => input.path.with_added_extension(extension),
+            _ => input.local_name(extension),
+        }
     }
 }
 
 /// Nothing is written until all is compiled.
-pub fn build(driver: &mut Driver, arguments: &Arguments, inputs: &Inputs) -> Result<(), Error> {
-    let product = Product::wanted(arguments, inputs);
-    if product != Product::Executable {
-        inputs.refuse_linker_inputs(arguments)?;
-    }
-    let is_one_output = arguments.output.is_some() || product == Product::Executable;
-    let jobs = if is_one_output { vec![&inputs.modules[..]] } else { inputs.modules.chunks(1).collect() };
+pub fn build(driver: &mut Driver, arguments: &Arguments) -> Result<(), Error> {
+    let product = Product::wanted(arguments);
     refuse_to_overwrite(&arguments.inputs, arguments.output.iter())?;
-
-    let mut outputs = Vec::new();
-    for modules in jobs {
-        let bytes = (!modules.is_empty()).then(|| compile(driver, modules, product)).transpose()?;
-        let path = match &arguments.output {
-            Some(output) => output.clone(),
-            None if product == Product::Executable => "a.out".into(),
-            None => product.default_path(modules[0], driver.arch()),
-        };
-        outputs.push(match product {
-            Product::Executable => {
-                (path, linker::link(bytes.as_deref(), &inputs.for_linker, arguments)?, Mode::Executable)
-            }
-            _ => (path, bytes.unwrap_or_default(), Mode::Data),
-        });
+    if product == Product::Executable {
+        return link(driver, arguments);
     }
-    refuse_to_overwrite(&arguments.inputs, outputs.iter().map(|(path, ..)| path))?;
-    outputs.iter().try_for_each(|(path, bytes, mode)| files::write(path, bytes, *mode))
+    super::refuse_linker_inputs(arguments)?;
+    let inputs: Vec<_> = arguments.cc.files().collect();
+    let mut outputs = Vec::new();
+    for inputs in inputs.chunks(if arguments.output.is_some() { inputs.len() } else { 1 }) {
+        let bytes = compile(driver, arguments, inputs, product)?;
+        let path = arguments.output.clone().unwrap_or_else(|| product.default_path(inputs[0], driver.arch()));
+        outputs.push((path, bytes));
+    }
+    refuse_to_overwrite(&arguments.inputs, outputs.iter().map(|(path, _)| path))?;
+    outputs.iter().try_for_each(|(path, bytes)| files::write(path, bytes, Mode::Data))
 }
 
-fn compile(driver: &mut Driver, inputs: &[&Path], product: Product) -> Result<Vec<u8>, Error> {
-    let module = super::load(driver, inputs)?;
+/// Each source file becomes an object in its place. The IR files become one, in the place of the first.
+fn link(driver: &mut Driver, arguments: &Arguments) -> Result<(), Error> {
+    let mut modules: Vec<_> = arguments.cc.files().filter(|input| input.language == Language::Ir).collect();
+    let mut link = Link::new()?;
+    for word in &arguments.cc.0 {
+        match word {
+            Word::Flag(flag) if flag.role == Role::Linker => flag.words.iter().for_each(|word| link.add(word)),
+            Word::Flag(_) => {}
+            Word::File(input) if input.language == Language::Binary => link.add(&input.path),
+            Word::File(input) => {
+                let inputs = if input.language == Language::Ir { take(&mut modules) } else { vec![input] };
+                if !inputs.is_empty() {
+                    link.add_object(input, &compile(driver, arguments, &inputs, Product::Object)?)?;
+                }
+            }
+        }
+    }
+    let path = arguments.output.as_deref().unwrap_or("a.out".as_ref());
+    let linked = link.finish(path, driver.arch(), arguments)?;
+    let mode = if arguments.cc.has_any(&["-r"]) { Mode::Data } else { Mode::Executable };
+    linked.map_or(Ok(()), |bytes| files::write(path, &bytes, mode))
+}
+
+fn compile(driver: &mut Driver, arguments: &Arguments, inputs: &[&Input], product: Product) -> Result<Vec<u8>, Error> {
+    if let ([input], Product::Object) = (inputs, product)
+        && input.language.is_assembly()
+    {
+        return linker::assemble(input, driver.arch(), arguments);
+    }
+    let module = super::load(driver, arguments, inputs)?;
     let print = |module: &ir::Module| ir::text::print(module).into_bytes();
     match product {
         Product::Dump(Form::Ir) => {

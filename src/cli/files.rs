@@ -19,13 +19,18 @@ pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// The name that errors give the input, and its contents.
+/// What errors call an input.
+pub fn name(path: &Path) -> String {
+    if is_standard(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// The input's [`name`], and its contents.
 pub fn read(path: &Path) -> Result<(String, Vec<u8>), Error> {
-    let mut bytes = Vec::new();
-    let (name, outcome) = if is_standard(path) {
-        ("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes))
+    let (name, mut bytes) = (name(path), Vec::new());
+    let outcome = if is_standard(path) {
+        io::stdin().read_to_end(&mut bytes)
     } else {
-        (path.display().to_string(), fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)))
+        fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
     };
     outcome.map_err(|error| Error::new(format!("cannot read '{name}': {error}")))?;
     Ok((name, bytes))

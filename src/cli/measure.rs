@@ -16,7 +16,7 @@ use targets::{Compiler, Processor};
 use super::arguments::Arguments;
 use super::buffers::Buffers;
 use super::entry::Entry;
-use super::{Inputs, files, run};
+use super::{files, run};
 use crate::Error;
 use crate::driver::{Driver, check_host};
 
@@ -39,12 +39,11 @@ pub fn calibrate(driver: &Driver, arguments: &Arguments) -> Result<(), Error> {
     files::write(arguments.output.as_deref().unwrap_or("-".as_ref()), table.to_string().as_bytes(), files::Mode::Data)
 }
 
-pub fn measure(driver: &mut Driver, arguments: &Arguments, inputs: &Inputs, name: &OsStr) -> Result<(), Error> {
-    inputs.refuse_linker_inputs(arguments)?;
-    let module = super::load(driver, &inputs.modules)?;
+pub fn measure(driver: &mut Driver, arguments: &Arguments, name: &OsStr) -> Result<(), Error> {
+    let (module, program) = super::load_program(driver, arguments)?;
     let (mut buffers, words) = Buffers::for_call(module, name, &arguments.program_arguments)?;
     let entry = Entry::new(module, name, &words)?;
-    let jit = run::start_jit(driver, arguments, vec![inputs.modules[0].as_os_str()])?;
+    let jit = run::start_jit(driver, arguments, vec![program])?;
 
     module.used.push(entry.function);
     let mut combined = module.clone();

@@ -3,113 +3,130 @@
 mod arguments;
 mod buffers;
 mod build;
+mod cc;
 mod entry;
 mod explain;
 mod files;
-mod linker;
 mod measure;
 mod numbers;
 mod run;
 mod settings;
 
+use std::ffi::OsStr;
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::exit;
 use std::time::Duration;
 
-use ir::Module;
+use ir::{Module, OwnSections};
 
 use crate::Error;
 use crate::driver::Driver;
 use arguments::Arguments;
+use cc::{Input, Language, Role, Word, front_end, queries};
 
 /// As much as the main thread usually has, so that no input depends on which thread gets it.
 const STACK_SIZE: usize = 8 << 20;
 
 pub fn main() -> ! {
-    let outcome = match Arguments::read(std::env::args_os()) {
-        Ok(arguments) => execute(&arguments).map_err(|error| format!("{error}\n")),
-        Err(usage) if usage.use_stderr() => Err(usage.to_string()),
-        Err(help) => help.exit(),
-    };
-    exit(outcome.unwrap_or_else(|report| {
-        tell(&report);
+    exit(Arguments::read(std::env::args_os()).and_then(execute).unwrap_or_else(|error| {
+        tell(&error.to_string().lines().map(|line| format!("{line}\n")).collect::<String>());
         1
     }))
 }
 
 /// Gives the exit status.
-fn execute(arguments: &Arguments) -> Result<i32, Error> {
-    if arguments.list_rules {
-        return files::print(settings::rule_list().as_bytes()).map(|()| 0);
+fn execute(mut arguments: Arguments) -> Result<i32, Error> {
+    if let Some(outcome) = without_compiling(&arguments) {
+        return outcome.map(|()| 0);
     }
+    if arguments.inputs.is_empty() && !arguments.cc.has_any_starting(&["-Wl,", "-Xlinker"]) {
+        arguments.cc.0.insert(0, Word::File(Input { path: "-".into(), language: Language::Ir }));
+    }
+    let arguments = &arguments;
+    refuse_idle_flags(arguments)?;
     // What lasts until the end is leaked: the system frees it faster.
     let driver = Box::leak(Box::new(settings::driver(arguments)?));
-    let inputs = Inputs::sort(arguments)?;
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from));
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(settings::threads(arguments));
     threads.use_current_thread().stack_size(STACK_SIZE).build_global().map_err(Error::new)?;
 
     if arguments.calibrate {
         return measure::calibrate(driver, arguments).map(|()| 0);
     }
     if let Some(name) = &arguments.measure {
-        return measure::measure(driver, arguments, &inputs, name).map(|()| 0);
+        return measure::measure(driver, arguments, name).map(|()| 0);
     }
     if arguments.run || arguments.interpret {
-        return run::run(driver, arguments, &inputs);
+        return run::run(driver, arguments);
     }
-    build::build(driver, arguments, &inputs)?;
+    build::build(driver, arguments)?;
     report(driver, arguments);
     Ok(0)
 }
 
-/// The input files, by what takes them.
-struct Inputs<'a> {
-    modules: Vec<&'a Path>,
-    for_linker: Vec<&'a Path>,
+/// `None` if there is something to compile.
+fn without_compiling(arguments: &Arguments) -> Option<Result<(), Error>> {
+    let first = |role| arguments.cc.flags().find(|flag| flag.role == role);
+    Some(match () {
+        _ if arguments.list_rules => files::print(settings::rule_list().as_bytes()),
+        _ if let Some(query) = first(Role::Query) => queries::answer(query, arguments),
+        _ if first(Role::Stop).is_some() => front_end::run_alone(arguments),
+        _ if arguments.inputs.is_empty() && arguments.cc.has_any(&["-v"]) => queries::describe(arguments),
+        _ => return None,
+    })
 }
 
-impl<'a> Inputs<'a> {
-    fn sort(arguments: &'a Arguments) -> Result<Self, Error> {
-        let mut inputs = Self { modules: Vec::new(), for_linker: Vec::new() };
-        for path in &arguments.inputs {
-            match path.extension().and_then(|extension| extension.to_str()) {
-                Some("o" | "a" | "so") => inputs.for_linker.push(path),
-                Some("c" | "i" | "cc" | "cpp") => {
-                    let path = path.display();
-                    return Err(Error::new(format!(
-                        "C input is not supported; run 'clang -O2 -S -emit-llvm {path}' first"
-                    )));
-                }
-                _ => inputs.modules.push(path),
-            }
-        }
-        if arguments.inputs.is_empty() {
-            inputs.modules.push("-".as_ref());
-        }
-        Ok(inputs)
+/// A flag that asks for other code must have an input that it acts on. A link takes any, as build systems repeat them.
+fn refuse_idle_flags(arguments: &Arguments) -> Result<(), Error> {
+    let has = |test: fn(Language) -> bool| arguments.cc.files().any(|input| test(input.language));
+    let (has_c, has_ir) = (has(Language::needs_front_end), has(|language| language == Language::Ir));
+    for flag in arguments.cc.flags() {
+        let subject = match flag.role {
+            Role::Code if has_ir && !has_c => "C input; IR says this in its attributes",
+            Role::Assembler if (has_ir || has_c) && !has(Language::is_assembly) => "assembly input",
+            _ => continue,
+        };
+        return Err(Error::new(format!("the flag '{}' is only for {subject}", flag.name())));
     }
+    Ok(())
+}
 
-    /// For when no executable is linked.
-    fn refuse_linker_inputs(&self, arguments: &Arguments) -> Result<(), Error> {
-        let flags = [("-l", &arguments.libraries), ("-L", &arguments.library_paths)];
-        let flags = flags.into_iter().filter_map(|(flag, values)| Some(format!("{flag}{}", values.first()?.display())));
-        let hint = if arguments.run { "; --run takes shared libraries through --load" } else { "" };
-        match self.for_linker.iter().map(|path| path.display().to_string()).chain(flags).next() {
-            Some(input) => Err(Error::new(format!("'{input}' is only for linking an executable{hint}"))),
-            None => Ok(()),
-        }
+/// For when nothing is linked. As with `cc`, the linker's flags may stand idle beside a source file.
+fn refuse_linker_inputs(arguments: &Arguments) -> Result<(), Error> {
+    let binaries = arguments.cc.files().filter(|input| input.language == Language::Binary);
+    let flags = arguments.cc.with_role(&[Role::Linker]).filter(|_| !arguments.cc.has_source());
+    let hint = if arguments.run { "; --run takes shared libraries through --load" } else { "" };
+    match binaries.map(|input| input.path.to_string_lossy()).chain(flags.map(|flag| flag.name())).next() {
+        Some(input) => Err(Error::new(format!("'{input}' is only for linking an executable{hint}"))),
+        None => Ok(()),
     }
 }
 
 /// Reads the files and links them into one module.
-fn load(driver: &mut Driver, paths: &[&Path]) -> Result<&'static mut Module, Error> {
-    let read = |path: &&Path| {
-        let (name, text) = driver.compiler.options.timings.time("read", || files::read(path))?;
+fn load(driver: &mut Driver, arguments: &Arguments, inputs: &[&Input]) -> Result<&'static mut Module, Error> {
+    let read = |input: &&Input| {
+        let timings = &driver.compiler.options.timings;
+        if input.language.is_assembly() {
+            return Err(Error::new(format!("'{}' is assembly, which can only be assembled", input.path.display())));
+        }
+        if input.language.needs_front_end() {
+            let text = timings.time("clang", || front_end::to_ir(input, arguments))?;
+            return driver.parse_from_front_end(files::name(&input.path), text);
+        }
+        let (name, text) = timings.time("read", || files::read(&input.path))?;
         driver.parse(name, text)
     };
-    let modules = paths.iter().map(read).collect::<Result<_, _>>()?;
-    Ok(Box::leak(Box::new(driver.link(modules)?)))
+    let modules = inputs.iter().map(read).collect::<Result<_, _>>()?;
+    let module = Box::leak(Box::new(driver.link(modules)?));
+    module.own_sections.set(OwnSections::FUNCTIONS, arguments.cc.turns_on("function-sections"));
+    module.own_sections.set(OwnSections::DATA, arguments.cc.turns_on("data-sections"));
+    Ok(module)
+}
+
+/// The program that is to run in this process, with its name.
+fn load_program<'a>(driver: &mut Driver, arguments: &'a Arguments) -> Result<(&'static mut Module, &'a OsStr), Error> {
+    refuse_linker_inputs(arguments)?;
+    let inputs: Vec<_> = arguments.cc.files().collect();
+    Ok((load(driver, arguments, &inputs)?, inputs[0].path.as_os_str()))
 }
 
 /// Prints what was asked for about the compilation that has just ended.

@@ -13,7 +13,7 @@ use targets::jit::Jit;
 
 use super::arguments::Arguments;
 use super::entry::{Entry, find_function};
-use super::{Inputs, files};
+use super::files;
 use crate::Error;
 use crate::driver::Driver;
 
@@ -24,10 +24,9 @@ enum Start {
 }
 
 /// Gives the exit status.
-pub fn run(driver: &mut Driver, arguments: &Arguments, inputs: &Inputs) -> Result<i32, Error> {
-    inputs.refuse_linker_inputs(arguments)?;
-    let module = super::load(driver, &inputs.modules)?;
-    let mut argv = vec![inputs.modules[0].as_os_str()];
+pub fn run(driver: &mut Driver, arguments: &Arguments) -> Result<i32, Error> {
+    let (module, program) = super::load_program(driver, arguments)?;
+    let mut argv = vec![program];
     let start = match &arguments.entry {
         Some(name) => Start::Entry(Entry::new(module, name, &arguments.program_arguments)?),
         None => {

@@ -1,5 +1,7 @@
 //! Turns the options into a driver, and refuses those that name nothing.
 
+use std::env;
+
 use isel::combine::Decisions;
 use isel::pipeline::optional_passes;
 use isel::{Pairing, Timings};
@@ -11,20 +13,19 @@ use crate::triple::{self, Arch};
 use crate::{Error, OptLevel, Options};
 
 pub fn driver(arguments: &Arguments) -> Result<Driver, Error> {
-    let (arch, cpu) = read_march(arguments.march.as_deref())?;
-    let target = target(arch, arguments.mtriple.as_deref())?;
+    let Request { target, cpu, .. } = Request::of(arguments)?;
     let level = match arguments.level {
         Level::O0 => OptLevel::O0,
         Level::O1 => OptLevel::O1,
         Level::O2 => OptLevel::O2,
         Level::O3 => OptLevel::O3,
     };
-    let cpu = arguments.mcpu.as_deref().or(cpu).map(str::to_owned);
+    let cpu = cpu.map(str::to_owned);
     let mut driver = Options { level, cpu, features: arguments.mattr.join(",") }.driver_for(target)?;
     let compiler = &mut driver.compiler;
 
     // Code that runs in memory may be far from what it refers to.
-    if arguments.relocation_model == Relocation::Static && !arguments.run && arguments.measure.is_none() {
+    if arguments.relocation() == Relocation::Static && !arguments.run && arguments.measure.is_none() {
         compiler.relocation = RelocationModel::Static;
     }
     compiler.options.disabled = arguments.disable.iter().map(|name| rule(name)).collect::<Result<_, _>>()?;
@@ -46,6 +47,13 @@ pub fn driver(arguments: &Arguments) -> Result<Driver, Error> {
     Ok(driver)
 }
 
+/// Zero stands for one on each core. A parallel make has given those to other compilers.
+pub fn threads(arguments: &Arguments) -> usize {
+    let is_under_parallel_make =
+        env::var("MAKEFLAGS").is_ok_and(|flags| flags.split(' ').any(|it| it.starts_with("-j")));
+    arguments.threads.map_or(is_under_parallel_make.into(), usize::from)
+}
+
 pub fn rule_list() -> String {
     let width = optional_passes().map(|(name, _)| name.len()).max().unwrap_or(0);
     optional_passes().map(|(name, summary)| format!("{name:width$}  {summary}\n")).collect()
@@ -54,6 +62,42 @@ pub fn rule_list() -> String {
 fn rule(name: &str) -> Result<&'static str, Error> {
     let known = optional_passes().map(|(known, _)| known).find(|&known| known == name);
     known.ok_or_else(|| Error::new(format!("there is no rule '{name}'; --list-rules names them all")))
+}
+
+/// What `-march`, `-mtriple` and `-mcpu` ask for.
+pub struct Request<'a> {
+    /// A triple, or a processor family.
+    target: Option<String>,
+    pub cpu: Option<&'a str>,
+    /// Of the Arm architecture, as in `armv8.2-a+crc`. Only clang reads it.
+    pub revision: Option<&'a str>,
+}
+
+impl<'a> Request<'a> {
+    pub fn of(arguments: &'a Arguments) -> Result<Self, Error> {
+        let march = arguments.march.as_deref();
+        let revision = march.filter(|name| name.starts_with("armv8") || name.starts_with("armv9"));
+        let (arch, cpu) = if revision.is_some() { (Some(Arch::AArch64), None) } else { read_march(march)? };
+        Ok(Self {
+            target: target(arch, arguments.mtriple.as_deref())?,
+            cpu: arguments.mcpu.as_deref().or(cpu),
+            revision,
+        })
+    }
+
+    /// For input that names no target.
+    pub fn arch(&self) -> Arch {
+        let named = self.target.as_deref().and_then(Arch::of_triple).or(self.cpu.and_then(Arch::of_cpu));
+        named.or(Arch::of_triple(env::consts::ARCH)).unwrap_or(Arch::X86_64)
+    }
+
+    pub fn triple(&self) -> String {
+        match (&self.target, self.arch()) {
+            (Some(triple), _) if triple.contains('-') => triple.clone(),
+            (_, Arch::Nvptx64) => "nvptx64-nvidia-cuda".to_owned(),
+            (_, arch) => format!("{arch}-linux-gnu"),
+        }
+    }
 }
 
 /// `-march` names a processor family, or a CPU and with it the family.

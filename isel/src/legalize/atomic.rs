@@ -1,10 +1,67 @@
 //! `atomicrmw` as a loop around `cmpxchg`, and a narrow `cmpxchg` as a loop around that of the word that holds it.
+//! What is wider than a pointer, or may cross a cache line, is left to libatomic.
 
-use ir::{Access, Align, AtomicOrdering, BinOp, CastOp, IntPredicate, Op, RmwOp, Type, Value};
+use ir::{
+    Access, Align, AtomicOrdering, BinOp, CastOp, Diagnostic, InstId, IntPredicate, Op, RmwOp, Shape, Type, Value,
+    ValueList,
+};
 
-use super::sweep::{Legalizer, Node};
+use super::sweep::{Legalizer, Node, Rewrite};
+
+/// A pointer's size.
+const LOCK_FREE_BYTES: u32 = 8;
+
+/// C's numbers for an ordering, and for what is left of it in a `cmpxchg` that fails.
+fn memory_orders(ordering: AtomicOrdering) -> [i64; 2] {
+    match ordering {
+        AtomicOrdering::Unordered | AtomicOrdering::Monotonic => [0, 0],
+        AtomicOrdering::Acquire => [2, 2],
+        AtomicOrdering::Release => [3, 0],
+        AtomicOrdering::AcqRel => [4, 2],
+        AtomicOrdering::SeqCst => [5, 5],
+    }
+}
 
 impl Legalizer<'_> {
+    pub fn is_for_libatomic(&self, inst: InstId) -> ir::Result<bool> {
+        let (access, value) = match self.op(inst) {
+            Op::Store(access) => (access, self.args(inst)[0]),
+            Op::Load(access) | Op::AtomicRmw(_, access) | Op::CmpXchg(access) => (access, self.results(inst).at(0)),
+            _ => return Ok(false),
+        };
+        if access.atomic.is_none() {
+            return Ok(false);
+        }
+        let size = self.ty(value).store_size();
+        let is_misaligned = access.align.bytes() < size.into();
+        if is_misaligned && !self.target.has_libraries() {
+            return Err(Diagnostic::unsupported(self.loc(inst), "an atomic access aligned to less than its size"));
+        }
+        Ok(self.target.has_libraries() && (is_misaligned || size > LOCK_FREE_BYTES))
+    }
+
+    /// Calls the function for objects of any size, which takes and gives values through pointers.
+    pub fn call_libatomic(&mut self, node: &Node) -> Rewrite {
+        let (name, pointer, values, access) = match (node.op, &node.args[..]) {
+            (Op::Load(access), &[pointer]) => ("__atomic_load", pointer, &[][..], access),
+            (Op::Store(access), [value, pointer]) => ("__atomic_store", *pointer, std::slice::from_ref(value), access),
+            (Op::CmpXchg(access), [pointer, values @ ..]) => ("__atomic_compare_exchange", *pointer, values, access),
+            _ => return None,
+        };
+        let layout = self.cx.module.data_layout.layout_of(node.ty);
+        let in_slot = Access::aligned(layout.align);
+        let slots: ValueList = (0..values.len().max(1)).map(|_| self.stack_slot(layout)).collect();
+        values.iter().zip(&slots).for_each(|(&value, &slot)| _ = self.store(value, slot, in_slot));
+
+        let is_exchange = matches!(node.op, Op::CmpXchg(_));
+        let size = self.int(Type::I64, node.ty.store_size().into());
+        let orders = memory_orders(access.atomic?).map(|order| self.int(Type::I32, order));
+        let args = [&[size, pointer], &slots[..], &orders[..if is_exchange { 2 } else { 1 }]].concat();
+        let succeeded = self.call_for(name, &args, if is_exchange { Type::I1.into() } else { Shape::Void })?;
+        let found = (!node.results.is_empty()).then(|| self.load(node.ty, slots[0], in_slot));
+        Some(found.into_iter().chain(succeeded).collect())
+    }
+
     pub fn updates_in_loop(&self, node: &Node, op: RmwOp, access: Access) -> bool {
         let int = Type::int(node.ty.bits().min(Type::MAX_INT_BITS));
         let is_integer_exchange = op == RmwOp::Xchg && !node.ty.is_int();

@@ -194,8 +194,8 @@ impl<'a> Legalizer<'a> {
         if matches!(op, Op::Call(_)) && self.cx.options.optimizes() && self.inline_comparison(inst) {
             return Ok(true);
         }
-        self.refuse_misaligned_atomic(inst)?;
-        if is_legal(self, inst, self.target) {
+        let is_for_libatomic = self.is_for_libatomic(inst)?;
+        if !is_for_libatomic && is_legal(self, inst, self.target) {
             if self.pairs.is_some()
                 && let Some(values) = self.split_by_choice(inst)
             {
@@ -220,12 +220,13 @@ impl<'a> Legalizer<'a> {
             return Ok(self.bridge(inst));
         }
         let mut node = Node::of(self, inst);
-        if self.needs_blocks(&node) {
+        if self.needs_blocks(&node) || is_for_libatomic && matches!(op, Op::AtomicRmw(..)) {
             self.deferred.push(inst);
             return Ok(false);
         }
         let first_built = self.inst_bound();
-        let values = self.rewrite(&mut node).ok_or_else(|| self.refusal(&node))?;
+        let values = if is_for_libatomic { self.call_libatomic(&node) } else { self.rewrite(&mut node) };
+        let values = values.ok_or_else(|| self.refusal(&node))?;
         if node.flags.contains(Flags::INVARIANT) {
             self.keep_invariant(inst, first_built);
         }
@@ -363,19 +364,6 @@ impl<'a> Legalizer<'a> {
             Some(ty) => Err(Diagnostic::unsupported(self.loc, format_args!("the type `{ty}`"))),
             None => Ok(()),
         }
-    }
-
-    /// An access that crosses a cache line may tear.
-    fn refuse_misaligned_atomic(&self, inst: InstId) -> ir::Result<()> {
-        let (access, value) = match self.op(inst) {
-            Op::Store(access) => (access, self.args(inst)[0]),
-            Op::Load(access) | Op::AtomicRmw(_, access) | Op::CmpXchg(access) => (access, self.results(inst).at(0)),
-            _ => return Ok(()),
-        };
-        if access.atomic.is_some() && access.align.bytes() < self.ty(value).store_size().into() {
-            return Err(Diagnostic::unsupported(self.loc(inst), "an atomic access aligned to less than its size"));
-        }
-        Ok(())
     }
 
     fn refusal(&self, node: &Node) -> Diagnostic {

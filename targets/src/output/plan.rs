@@ -127,7 +127,7 @@ impl<'m> Plan<'m> {
                 GlobalKind::Variable(variable) => Contents::Variable(variable.initializer.as_ref()?),
                 GlobalKind::Alias { .. } | GlobalKind::Label { .. } => return None,
             };
-            Some((Section::of(global), Item { global: id, align: global.align, contents }))
+            Some((Section::of(global, module.own_sections), Item { global: id, align: global.align, contents }))
         });
         let arrays = [(".init_array", &module.constructors), (".fini_array", &module.destructors)];
         let entries = arrays.into_iter().flat_map(|(array, structors)| {

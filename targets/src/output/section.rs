@@ -1,6 +1,6 @@
 //! Sections: what the usual names mean, and where a global goes that names none.
 
-use ir::{Chunk, Global, GlobalKind, Linkage, Variable};
+use ir::{Chunk, Global, GlobalKind, Linkage, OwnSections, Variable};
 
 /// The priority of a constructor or destructor that asks for none.
 const DEFAULT_PRIORITY: u16 = u16::MAX;
@@ -75,11 +75,16 @@ impl<'m> Section<'m> {
     }
 
     /// The section of a defined function or variable, with the flags that it needs.
-    pub fn of(global: &'m Global) -> Self {
-        let (usual, needs) = match &global.kind {
+    pub fn of(global: &'m Global, own_sections: OwnSections) -> Self {
+        let (mut usual, needs) = match &global.kind {
             GlobalKind::Variable(variable) => Self::usual_for(global, variable),
             _ => (Self::named(".text"), SectionFlags::EXECUTE),
         };
+        let kind = if needs == SectionFlags::EXECUTE { OwnSections::FUNCTIONS } else { OwnSections::DATA };
+        let is_merged = usual.kind == SectionKind::Common || usual.flags.contains(SectionFlags::STRINGS);
+        if own_sections.contains(kind) && !is_merged {
+            usual.name = [&usual.name[..], b".", &global.name].concat();
+        }
         let section = global.section.as_deref().map_or(usual, Self::named);
         Self { flags: section.flags | needs, comdat: global.comdat.as_deref(), ..section }
     }

@@ -152,6 +152,6 @@ fn module_asm(lexer: &mut Lexer, first: Token) -> Result<()> {
     if lexer.string()?.trim_ascii().is_empty() {
         Ok(())
     } else {
-        Err(Diagnostic::unsupported(first.loc, "'module asm'"))
+        Err(Diagnostic::unsupported(first.loc, "file-scope assembly ('module asm')"))
     }
 }

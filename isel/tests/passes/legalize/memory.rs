@@ -125,9 +125,6 @@ fn over_aligned_allocas() {
 #[test]
 fn refusals_name_the_construct() {
     let cases = [
-        ("%x = load atomic i128, ptr %a seq_cst, align 16", "an atomic load of `i128`"),
-        ("%x = atomicrmw add ptr %a, i128 1 seq_cst", "`atomicrmw add` of `i128`"),
-        ("%x = cmpxchg ptr %a, i128 1, i128 2 seq_cst seq_cst", "`cmpxchg` of `i128`"),
         ("%x = load volatile bfloat, ptr %a", "the type `bfloat`"),
         ("%x = load volatile i20000, ptr %a", "the type `i20000`"),
         (

@@ -1,0 +1,79 @@
+//! Has `cc` assemble what the user wrote, and link. It prints its own complaints.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::{Input, Role, front_end, tools};
+use crate::Error;
+use crate::cli::arguments::{Arguments, Relocation};
+use crate::triple::Arch;
+
+/// Gives the object's bytes.
+pub fn assemble(input: &Input, arch: Arch, arguments: &Arguments) -> Result<Vec<u8>, Error> {
+    let folder = tempfile::tempdir().map_err(failure)?;
+    let object = folder.path().join("assembled.o");
+    let is_for_preprocessor = |name: &str| ["-I", "-D", "-U", "-i", "-M", "-Wp,"].iter().any(|it| name.starts_with(it));
+    let for_preprocessor = arguments.cc.with_role(&[Role::FrontEnd]).filter(|flag| is_for_preprocessor(&flag.name()));
+
+    let mut cc = tools::cc(arch)?;
+    cc.args(for_preprocessor.flat_map(|flag| &flag.words)).args(front_end::dependency_names(input, arguments));
+    cc.args(arguments.march.iter().filter(|name| name.starts_with("armv")).map(|name| format!("-march={name}")));
+    cc.args(arguments.cc.words_for(&[Role::Assembler, Role::Position, Role::Everywhere]));
+    cc.args(["-Wa,--noexecstack", "-c", "-x", &input.language.to_string()]).arg(&input.path).arg("-o").arg(&object);
+    tools::succeed(&mut cc, &arguments.cc)?;
+    fs::read(&object).map_err(failure)
+}
+
+/// The operands of a link, in their order.
+pub struct Link {
+    folder: TempDir,
+    operands: Vec<OsString>,
+}
+
+impl Link {
+    pub fn new() -> Result<Self, Error> {
+        Ok(Self { folder: tempfile::tempdir().map_err(failure)?, operands: Vec::new() })
+    }
+
+    pub fn add(&mut self, operand: impl Into<OsString>) {
+        self.operands.push(operand.into());
+    }
+
+    /// The object is named after its source, since the linker quotes that name and may record it.
+    pub fn add_object(&mut self, source: &Input, bytes: &[u8]) -> Result<(), Error> {
+        let folder = self.folder.path().join(self.operands.len().to_string());
+        let path = folder.join(source.local_name("o"));
+        fs::create_dir(folder).and_then(|()| fs::write(&path, bytes)).map_err(failure)?;
+        self.add(path);
+        Ok(())
+    }
+
+    /// Gives the bytes that are still to be written to `output`, if any: `-Wl,--version` links nothing.
+    pub fn finish(self, output: &Path, arch: Arch, arguments: &Arguments) -> Result<Option<Vec<u8>>, Error> {
+        let words = &arguments.cc;
+        let linked: PathBuf = self.folder.path().join("linked");
+        // The linker puts its output's name into that file.
+        let is_named = self.operands.iter().any(|operand| operand.to_string_lossy().contains("--dependency-file"));
+
+        let mut cc = tools::cc(arch)?;
+        cc.args((arguments.relocation() == Relocation::Static && !words.has_any(&["-r"])).then_some("-no-pie"));
+        cc.args(words.words_for(&[Role::Everywhere])).args(&self.operands);
+        if !words.has_any(&["-r", "-nostdlib", "-nodefaultlibs"]) {
+            cc.args(["-Wl,--push-state,--as-needed", "-lm", "-Wl,--pop-state"]);
+        }
+        let status = tools::run(cc.arg("-o").arg(if is_named { output } else { &linked }), words)?.status;
+        if !status.success() {
+            let name = Path::new(cc.get_program()).file_name().unwrap_or_default().display();
+            return Err(Error::new(format!("linking with '{name}' failed ({status})")));
+        }
+        linked.exists().then(|| fs::read(&linked).map_err(failure)).transpose()
+    }
+}
+
+fn failure(error: io::Error) -> Error {
+    Error::new(format!("cannot use a temporary file: {error}"))
+}
