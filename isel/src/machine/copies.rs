@@ -5,8 +5,9 @@
 //! becomes tied to the parameter: it is written there, and keeps its own number only for its name.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::parallel::in_sequence;
 use super::{Arg, Inst, Kind, Label, MachineFunction, Reg};
 use crate::Virtual;
 
@@ -156,54 +157,4 @@ fn loop_starts<E>(machine: &MachineFunction<E>) -> Vec<Label> {
     let mut starts: Vec<_> = edges.filter(|(from, to)| to <= from).map(|(_, to)| to).collect();
     starts.sort_unstable();
     starts
-}
-
-/// Orders copies `(to, from)` that happen at once, so that none overwrites what a later one reads.
-fn in_sequence(parallel: &[(Reg, Reg)], mut spare_like: impl FnMut(Reg) -> Reg) -> Vec<(Reg, Reg)> {
-    let mut sources: FxHashMap<Reg, Reg> = parallel.iter().copied().filter(|(to, from)| to != from).collect();
-    let mut readers = FxHashMap::<Reg, u32>::default();
-    sources.values().for_each(|&from| *readers.entry(from).or_default() += 1);
-
-    let mut copies = Vec::new();
-    for &(mut to, _) in parallel {
-        while readers.get(&to).is_none_or(|&count| count == 0)
-            && let Some(from) = sources.remove(&to)
-        {
-            copies.push((to, from));
-            readers.entry(from).and_modify(|count| *count -= 1);
-            to = from;
-        }
-    }
-    // Only cycles are left.
-    for &(first, _) in parallel {
-        if sources.contains_key(&first) {
-            let (spare, mut to) = (spare_like(first), first);
-            copies.push((spare, first));
-            while let Some(from) = sources.remove(&to) {
-                copies.push((to, if from == first { spare } else { from }));
-                to = from;
-            }
-        }
-    }
-    copies
-}
-
-#[cfg(test)]
-mod tests {
-    use cranelift_entity::EntityRef;
-
-    use super::*;
-
-    #[test]
-    fn every_parallel_copy_of_four_registers_keeps_its_values() {
-        for choice in 0..5_usize.pow(4) {
-            let sources = [0, 1, 2, 3].map(|digit| choice / 5_usize.pow(digit) % 5);
-            let parallel: Vec<_> = (0..).map(Reg::new).zip(sources.map(Reg::new)).collect();
-            let mut values = [0, 1, 2, 3, 4, 5];
-            for (to, from) in in_sequence(&parallel, |_| Reg::new(5)) {
-                values[to.index()] = values[from.index()];
-            }
-            assert_eq!(values[..4], sources);
-        }
-    }
 }

@@ -48,6 +48,8 @@ pub enum Role {
 pub enum Kind {
     /// Only computes its results and flags, unless it is given an address.
     Pure,
+    /// Computes its address operand, and does not access it.
+    Address,
     /// Stays even if its results are unused.
     Effect,
     /// Clears all but this many low bits of its operand.

@@ -138,6 +138,11 @@ impl<E> MachineFunction<E> {
         Label(0)
     }
 
+    /// The flags that a block's successors read.
+    pub fn flags_after(&self, label: Label) -> FlagSet {
+        self.blocks[label].successors.iter().map(|&next| self.blocks[next].live_flags).collect()
+    }
+
     /// Visits each register that an instruction or an edge reads.
     pub fn for_each_input(&mut self, mut visit: impl FnMut(&mut Reg)) {
         for block in self.blocks.values_mut() {

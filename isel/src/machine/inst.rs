@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Area, DataId, FlagSet, Form, Kind, Label, PhysReg, Reg, TextId};
 use crate::Target;
-use crate::code::Reference;
+use crate::code::{Reference, Via};
 
 pub struct Inst<E: 'static> {
     pub form: &'static Form<E>,
@@ -115,6 +115,36 @@ impl<E> Inst<E> {
 
     pub fn has_address(&self) -> bool {
         self.args.iter().any(|arg| matches!(arg, Arg::Mem(_)))
+    }
+
+    /// Whether it does nothing but compute its results and flags from its operands.
+    pub fn is_pure(&self) -> bool {
+        use Kind::{Compare, Pure, RestoreFlag, SaveFlag, ZeroExtend};
+        let is_read_only = |arg: &Arg| match arg {
+            Arg::Mem(Address { base: Base::Symbol(reference), .. }) => reference.via != Via::Direct,
+            Arg::Mem(address) => matches!(address.base, Base::Data(_)),
+            _ => true,
+        };
+        match self.form.kind {
+            Kind::Address => true,
+            Pure | ZeroExtend(_) | Compare | SaveFlag | RestoreFlag => self.args.iter().all(is_read_only),
+            _ => false,
+        }
+    }
+
+    /// Whether it gives the same one result anywhere in its function, and changes nothing else.
+    pub fn is_constant(&self) -> bool {
+        let is_fixed = |arg: &Arg| match arg {
+            Arg::Mem(address) => {
+                address.index.is_none()
+                    && !matches!(address.base, Base::Reg(_) | Base::Frame(Area::Dynamic | Area::Outgoing))
+            }
+            _ => matches!(arg, Arg::Imm(_) | Arg::Symbol(_)),
+        };
+        matches!(&self.args[..], [Arg::Def(def), rest @ ..] if def.physical().is_none() && rest.iter().all(is_fixed))
+            && (self.form.reads | self.form.writes).is_empty()
+            && self.form.clobbers.is_empty()
+            && self.is_pure()
     }
 
     pub fn cond(&self) -> Option<Cond> {

@@ -17,6 +17,7 @@ mod function;
 mod inst;
 mod layout;
 mod listing;
+mod parallel;
 mod print;
 mod reg;
 mod regalloc;
@@ -43,13 +44,14 @@ pub(crate) const OPTIONAL_PASSES: &[(&str, &str)] = &[
     ("flags", "keep conditions in the flags, and drop repeated compares"),
     ("slack", "pick forms by which operands and flags die, and drop dead code"),
     ("refine", "let a target without registers improve its code, as by joining loads"),
+    ("homes", "allocate registers by a plan for each loop; without it, by regalloc2's Ion"),
     ("layout", "order blocks by frequency, and align loops"),
 ];
 
 pub fn compile<T: Native>(target: &T, func: &Function, cx: &Context) -> Result<Listing<T>> {
     let timings = &cx.options.timings;
     let mut machine = lower(target, func, cx, Names::Drop)?;
-    timings.time("regalloc", || regalloc::run::<T>(&mut machine, cx.options));
+    timings.time("regalloc", || regalloc::run(target, &mut machine, cx.options));
     let order = timings.time("layout", || layout::run(&mut machine, cx.options.enables("layout")));
     timings.time("listing", || Listing::new(machine, &order))
 }

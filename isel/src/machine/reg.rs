@@ -51,6 +51,11 @@ impl PhysReg {
     pub const fn number(self) -> u8 {
         self.0 % Self::PER_BANK
     }
+
+    /// Its number among the registers of both banks.
+    pub(super) const fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 entity!(
@@ -76,6 +81,7 @@ pub struct RegSet(u64);
 
 impl RegSet {
     pub const EMPTY: Self = Self(0);
+    pub const ALL: Self = Self(u64::MAX);
 
     pub const fn of(mut regs: &[PhysReg]) -> Self {
         let mut set = Self::EMPTY;
@@ -106,11 +112,58 @@ impl RegSet {
         Self(self.0 & !other.0)
     }
 
+    pub const fn in_bank(self, bank: Bank) -> Self {
+        self.intersection(Self::first(bank, PhysReg::PER_BANK))
+    }
+
+    /// Narrows the set to the `liked` registers, unless that leaves none.
+    pub const fn preferring(self, liked: Self) -> Self {
+        if self.intersection(liked).is_empty() { self } else { self.intersection(liked) }
+    }
+
+    pub const fn avoiding(self, disliked: Self) -> Self {
+        self.preferring(Self::ALL.without(disliked))
+    }
+
+    pub const fn contains(self, reg: PhysReg) -> bool {
+        self.0 >> reg.0 & 1 == 1
+    }
+
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub const fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    pub fn lowest(self) -> Option<PhysReg> {
+        (self.0 != 0).then_some(PhysReg(self.0.trailing_zeros() as u8))
+    }
+
     pub fn iter(mut self) -> impl Iterator<Item = PhysReg> {
         std::iter::from_fn(move || {
-            let lowest = (self.0 != 0).then_some(PhysReg(self.0.trailing_zeros() as u8))?;
+            let lowest = self.lowest()?;
             self.0 &= self.0 - 1;
             Some(lowest)
         })
+    }
+}
+
+impl From<PhysReg> for RegSet {
+    fn from(reg: PhysReg) -> Self {
+        Self::EMPTY.with(reg)
+    }
+}
+
+impl From<Option<PhysReg>> for RegSet {
+    fn from(reg: Option<PhysReg>) -> Self {
+        reg.map_or(Self::EMPTY, Self::from)
+    }
+}
+
+impl FromIterator<PhysReg> for RegSet {
+    fn from_iter<I: IntoIterator<Item = PhysReg>>(regs: I) -> Self {
+        regs.into_iter().fold(Self::EMPTY, Self::with)
     }
 }

@@ -5,7 +5,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use super::{Arg, Cond, FlagSet, Inst, Kind, Label, MachineFunction, Reg};
+use super::{Arg, Cond, FlagSet, Inst, Label, MachineFunction, Reg};
 use crate::Target;
 
 /// What is known around one instruction.
@@ -31,8 +31,7 @@ pub(super) fn run<T: Target>(target: &T, machine: &mut MachineFunction<T::Encodi
                 walk.carried_in[arg] = Some(param);
             }
         }
-        let mut live_flags: FlagSet =
-            machine.blocks[label].successors.iter().map(|&next| machine.blocks[next].live_flags).collect();
+        let mut live_flags = machine.flags_after(label);
         let block = &mut machine.blocks[label];
         walk.region = block.region;
 
@@ -43,7 +42,10 @@ pub(super) fn run<T: Target>(target: &T, machine: &mut MachineFunction<T::Encodi
                 continue;
             }
             let needs_copy = walk.commute(inst);
-            target.relax(inst, Slack { live_flags, needs_copy });
+            // A constant may be remade where the flags are live, so it is relaxed after allocation.
+            if !inst.is_constant() {
+                target.relax(inst, Slack { live_flags, needs_copy });
+            }
             live_flags = (live_flags - inst.form.writes) | inst.flags_read::<T>();
             inst.for_each_input(|input| _ = walk.used_later.insert(*input));
             first_kept -= 1;
@@ -75,10 +77,9 @@ struct Walk {
 
 impl Walk {
     fn is_dead<E>(&self, inst: &Inst<E>, live_flags: FlagSet) -> bool {
-        matches!(inst.form.kind, Kind::Pure | Kind::ZeroExtend(_) | Kind::Compare | Kind::SaveFlag | Kind::RestoreFlag)
-            && inst.defs().all(|def| !self.used_later.contains(def))
+        inst.defs().all(|def| !self.used_later.contains(def))
             && !inst.form.writes.intersects(live_flags)
-            && !inst.has_address()
+            && inst.is_pure()
     }
 
     /// A register from before the loop is needed in the next round too.

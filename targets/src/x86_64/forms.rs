@@ -241,7 +241,7 @@ forms! {
     LOAD_FROM_THREAD: Form = prefixed(Prefix::Fs, form(Mov_r64_rm64, &[Def(R64), Mem]));
     STORE: Sized = into_memory!(Mov, roles(&[Mem, Use(N)]));
     STORE_IMM: Sized = family([Mov_rm8_imm8, Mov_rm16_imm16, Mov_rm32_imm32, Mov_rm64_imm32], roles(&[Mem, Imm]));
-    LEA: Wide = family([Lea_r32_m, Lea_r64_m], roles(&[Def(N), Mem]));
+    LEA: Wide = family([Lea_r32_m, Lea_r64_m], roles(&[Def(N), Mem]).kind(Kind::Address));
     REP_MOVSB: Form = prefixed(Prefix::Rep, form(Movsb_m8_m8, &[In(RDI), In(RSI), In(RCX)]))
         .clobbers(RegSet::of(&[RDI, RSI, RCX])).kind(Kind::Effect);
 
