@@ -43,12 +43,21 @@ pub struct Param {
     pub byval: Option<Layout>,
     /// What a pointer that is not `byval` is aligned to.
     pub align: Align,
+    /// `alignstack`: what the argument is aligned to, if it is passed on the stack.
+    pub stack_align: Option<Align>,
     pub range: Option<Box<ValueRange>>,
 }
 
 impl Param {
     pub fn new(shape: impl Into<Shape>) -> Self {
-        Self { shape: shape.into(), attrs: ParamAttrs::empty(), byval: None, align: Align::ONE, range: None }
+        Self {
+            shape: shape.into(),
+            attrs: ParamAttrs::empty(),
+            byval: None,
+            align: Align::ONE,
+            stack_align: None,
+            range: None,
+        }
     }
 
     pub fn types(&self) -> impl Iterator<Item = Type> + use<> {

@@ -68,6 +68,8 @@ pub enum Unwind {
     CfaOffset(i32),
     /// The caller's value of the register is saved at this offset from the CFA.
     Saved(DwarfReg, i32),
+    /// The register holds the caller's value again.
+    Restored(DwarfReg),
     RememberState,
     RestoreState,
 }

@@ -11,6 +11,7 @@ pub mod legalize;
 pub mod machine;
 pub mod pipeline;
 pub mod prepare;
+pub mod registers;
 pub mod thread_local;
 
 mod context;

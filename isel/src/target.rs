@@ -91,12 +91,17 @@ pub trait Native: Target {
     /// Makes an `i1` of a register whose upper bits are arbitrary.
     fn to_boolean(sel: &mut Selector<Self>, reg: Reg) -> Reg;
 
-    fn copy_memory(sel: &mut Selector<Self>, to: Address, from: Value, size: u32);
+    /// Copies many bytes without a call.
+    fn copy_in_loop(sel: &mut Selector<Self>, to: Reg, from: Reg, size: u32);
 
     /// Puts a result on a register stack. Only a target that plans such a place needs this and the next.
-    fn push_result(sel: &mut Selector<Self>, value: Reg);
+    fn push_result(_: &mut Selector<Self>, _value: Reg) {
+        unreachable!("the target has no register stack")
+    }
 
-    fn pop_result(sel: &mut Selector<Self>) -> Reg;
+    fn pop_result(_: &mut Selector<Self>) -> Reg {
+        unreachable!("the target has no register stack")
+    }
 
     /// Copies a whole register to or from another or a spill slot, and leaves the flags alone.
     fn copy(to: Arg, from: Arg) -> Inst<Self::Encoding>;

@@ -76,6 +76,7 @@ fn write_unwind(rule: Unwind, text: &mut String) {
         Unwind::Cfa(reg, offset) => writeln!(text, "\t.cfi_def_cfa {}, {offset}", reg.0),
         Unwind::CfaOffset(offset) => writeln!(text, "\t.cfi_def_cfa_offset {offset}"),
         Unwind::Saved(reg, offset) => writeln!(text, "\t.cfi_offset {}, {offset}", reg.0),
+        Unwind::Restored(reg) => writeln!(text, "\t.cfi_restore {}", reg.0),
         Unwind::RememberState => writeln!(text, "\t.cfi_remember_state"),
         Unwind::RestoreState => writeln!(text, "\t.cfi_restore_state"),
     };

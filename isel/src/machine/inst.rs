@@ -1,6 +1,6 @@
 //! Machine instructions and their arguments.
 
-use ir::Loc;
+use ir::{Loc, Signedness};
 use smallvec::SmallVec;
 
 use super::{Area, DataId, FlagSet, Form, Kind, Label, PhysReg, Reg, TextId};
@@ -45,6 +45,18 @@ pub struct Address {
     pub index: Option<Reg>,
     pub scale: u8,
     pub offset: i32,
+    pub mode: AddressMode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AddressMode {
+    Plain,
+    /// The index is the low 32 bits of its register, extended.
+    Extended(Signedness),
+    /// The base register gets the address. This and the next occur only in a listing.
+    PreIndexed,
+    /// The address is the base register, to which the offset is added afterwards.
+    PostIndexed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +72,7 @@ pub enum Base {
 
 impl Address {
     pub const fn new(base: Base, offset: i32) -> Self {
-        Self { base, index: None, scale: 1, offset }
+        Self { base, index: None, scale: 1, offset, mode: AddressMode::Plain }
     }
 
     pub fn at(base: impl Into<Reg>) -> Self {

@@ -29,10 +29,10 @@ use ir::{Function, Result};
 pub use encode::{Encoder, Fixup, FixupTarget};
 pub use form::{FlagSet, Form, Kind, Role};
 pub use function::{Area, Block, Data, DataId, FrameNeeds, Label, MachineFunction, TextId, Texts};
-pub use inst::{Address, Arg, Base, Cond, Inputs, Inst};
+pub use inst::{Address, AddressMode, Arg, Base, Cond, Inputs, Inst};
 pub use listing::{Item, Labels, Listing};
 pub use reg::{Bank, PhysReg, Reg, RegSet, RegType};
-pub use select::{CallKind, CallPlan, Part, Place, Selector};
+pub use select::{BareCondition, CallKind, CallPlan, Part, Place, Selector};
 pub use slack::Slack;
 
 use crate::{Context, Native, Target, Virtual};

@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use ir::Module;
 
-use super::{Address, Arg, Bank, Base, Data, MachineFunction, PhysReg, Reg, Texts};
+use super::{Address, AddressMode, Arg, Bank, Base, Data, MachineFunction, PhysReg, Reg, Texts};
 use crate::code::{Reference, Via};
 
 pub(super) fn function<E: Display>(machine: &MachineFunction<E>, module: &Module) -> String {
@@ -51,7 +51,7 @@ fn argument(arg: Arg, module: &Module, texts: &Texts) -> String {
     }
 }
 
-fn address(Address { base, index, scale, offset }: Address, module: &Module, texts: &Texts) -> String {
+fn address(Address { base, index, scale, offset, mode }: Address, module: &Module, texts: &Texts) -> String {
     let base = match base {
         Base::None => "0".to_owned(),
         Base::Reg(base) => register(base),
@@ -60,7 +60,9 @@ fn address(Address { base, index, scale, offset }: Address, module: &Module, tex
         Base::Data(id) => id.to_string(),
         Base::Symbol(reference) => symbol(reference, module),
     };
-    let index = index.map(|index| format!("+{index}*{scale}")).unwrap_or_default();
+    let extension =
+        if let AddressMode::Extended(kind) = mode { format!(".{}", kind.extension()) } else { String::new() };
+    let index = index.map(|index| format!("+{index}{extension}*{scale}")).unwrap_or_default();
     if offset == 0 { format!("[{base}{index}]") } else { format!("[{base}{index}{offset:+}]") }
 }
 

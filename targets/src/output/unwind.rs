@@ -50,6 +50,7 @@ fn instruction(rule: Unwind) -> CallFrameInstruction {
         Unwind::Cfa(register, offset) => CallFrameInstruction::Cfa(Register(register.0), offset),
         Unwind::CfaOffset(offset) => CallFrameInstruction::CfaOffset(offset),
         Unwind::Saved(register, offset) => CallFrameInstruction::Offset(Register(register.0), offset),
+        Unwind::Restored(register) => CallFrameInstruction::Restore(Register(register.0)),
         Unwind::RememberState => CallFrameInstruction::RememberState,
         Unwind::RestoreState => CallFrameInstruction::RestoreState,
     }

@@ -10,7 +10,6 @@ use isel::legality::Legality;
 use isel::machine::{Bank, CallPlan, Part, PhysReg, Place, RegType};
 use smallvec::SmallVec;
 
-use super::frame::STACK_ALIGN;
 use super::regs::*;
 use super::{Features, Selector, X86_64};
 
@@ -19,8 +18,6 @@ const XMM_ARGS: &[PhysReg] = &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), x
 const INT_RESULTS: &[PhysReg] = &[RAX, RDX, RCX];
 const XMM_RESULTS: &[PhysReg] = &[xmm(0), xmm(1), xmm(2), xmm(3)];
 const X87_RESULTS: usize = 2;
-
-const EIGHTBYTE: Align = Align::at_least(8);
 
 /// The fields of a `va_list`, and where each bank ends in the register save area.
 pub mod va_list {
@@ -37,18 +34,14 @@ pub mod va_list {
 pub fn plan(target: &X86_64, signature: &Signature) -> CallPlan {
     let mut plan = CallPlan { returned_pointer: Some(RAX), ..CallPlan::default() };
     let mut free = Registers { ints: INT_ARGS, xmms: XMM_ARGS };
-    plan.results = results_in_registers(target, &signature.result).unwrap_or_else(|| {
-        let (parts, layout) = results_in_memory(target, &signature.result);
-        plan.result_memory = free.take(Type::PTR).map(|pointer| (layout, pointer));
-        parts
-    });
+    match results_in_registers(target, &signature.result) {
+        Some(parts) => plan.results = parts,
+        None => plan.return_in_memory(target, &signature.result, free.take(Type::PTR).expect("all are free")),
+    }
     for param in &signature.params {
         match param.byval {
-            Some(Layout { size, align }) => {
-                let offset = reserve(&mut plan, Layout { size: size.max(1), align });
-                plan.args.push(Part { ty: Type::PTR, place: Place::Copy { offset, size } });
-            }
-            None => param.types().for_each(|ty| place_argument(&mut plan, &mut free, ty, &parts(target, ty))),
+            Some(layout) => plan.pass_copy(layout),
+            None => param.types().for_each(|ty| place_argument(&mut plan, &mut free, ty, &target.abi_parts(ty))),
         }
     }
     plan.spare = signature.fixed_params.map(|_| free.with_save_offsets());
@@ -89,10 +82,6 @@ pub fn xmm_count(plan: &CallPlan) -> usize {
     plan.args.iter().filter(|part| matches!(part.place, Place::Reg(reg) if reg.bank() == Bank::Float)).count()
 }
 
-fn parts(target: &X86_64, ty: Type) -> SmallVec<[Type; 2]> {
-    if target.is_register_type(ty) { smallvec::smallvec![ty] } else { target.abi_parts(ty) }
-}
-
 struct Registers {
     ints: &'static [PhysReg],
     xmms: &'static [PhysReg],
@@ -117,12 +106,12 @@ impl Registers {
 fn place_argument(plan: &mut CallPlan, free: &mut Registers, ty: Type, parts: &[Type]) {
     // An `i128` is never divided between a register and the stack.
     if ty == Type::I128 && free.ints.len() < parts.len() {
-        let start = reserve(plan, stack_layout(ty));
+        let start = plan.reserve(stack_layout(ty));
         plan.args.extend([0, 8].map(|half| Part { ty: Type::I64, place: Place::Memory(start + half) }));
         return;
     }
     for &ty in parts {
-        let place = free.take(ty).map_or_else(|| Place::Memory(reserve(plan, stack_layout(ty))), Place::Reg);
+        let place = free.take(ty).map_or_else(|| Place::Memory(plan.reserve(stack_layout(ty))), Place::Reg);
         plan.args.push(Part { ty, place });
     }
 }
@@ -133,33 +122,11 @@ fn stack_layout(ty: Type) -> Layout {
     Layout { size, align: Align::at_least(size) }
 }
 
-fn reserve(plan: &mut CallPlan, Layout { size, align }: Layout) -> u64 {
-    let offset = align.round_up(plan.stack_bytes);
-    // The cap only prevents overflow: far less is refused as too large a frame.
-    plan.stack_bytes = EIGHTBYTE.round_up(offset + size).min(u32::MAX.into());
-    plan.stack_align = plan.stack_align.max(align).max(STACK_ALIGN);
-    offset
-}
-
 fn results_in_registers(target: &X86_64, result: &Param) -> Option<SmallVec<[Part; 2]>> {
     let mut free = Registers { ints: INT_RESULTS, xmms: XMM_RESULTS };
     let mut x87_stack = std::iter::repeat_n(Place::Stacked, X87_RESULTS);
     let mut place = |ty| if ty == Type::F80 { x87_stack.next() } else { free.take(ty).map(Place::Reg) };
-    result.types().flat_map(|ty| parts(target, ty)).map(|ty| Some(Part { ty, place: place(ty)? })).collect()
-}
-
-/// The result's own layout, except that a leaf whose parts are larger than itself pushes later leaves up.
-fn results_in_memory(target: &X86_64, result: &Param) -> (SmallVec<[Part; 2]>, Layout) {
-    let mut placed = SmallVec::new();
-    let mut end = 0;
-    for leaf in result.shape.leaves() {
-        end = leaf.offset.max(end);
-        for ty in parts(target, leaf.ty) {
-            placed.push(Part { ty, place: Place::Memory(end) });
-            end += u64::from(ty.store_size());
-        }
-    }
-    (placed, Layout { size: STACK_ALIGN.round_up(end), align: STACK_ALIGN })
+    result.types().flat_map(|ty| target.abi_parts(ty)).map(|ty| Some(Part { ty, place: place(ty)? })).collect()
 }
 
 /// Builds the address of the next variadic argument, and advances the list. It needs no branch.

@@ -149,7 +149,7 @@ impl Operands {
         self.iced.set_immediate_i64(index, value);
     }
 
-    fn memory(&mut self, Address { base, mut index, scale, offset }: Address) {
+    fn memory(&mut self, Address { base, mut index, scale, offset, .. }: Address) {
         let full = |reg| register(reg, RegType::int(64));
         // A displacement size of 1 lets iced choose between 8 and 32 bits; 8 asks for 32.
         let (base, displacement, size) = match base {

@@ -1,8 +1,9 @@
 //! Which types fit a register, and which operations `select` takes on them.
 
-use ir::{AddrSpace, Align, BinOp, Builder, CastOp, Intrinsic, Layout, Op, RmwOp, Scalar, TernOp, Type, UnOp, Value};
+use ir::{Align, BinOp, Builder, CastOp, Intrinsic, Layout, Op, RmwOp, TernOp, Type, UnOp, Value};
 use isel::legality::{Legality, Operation};
-use smallvec::{SmallVec, smallvec};
+use isel::registers::{self, is_sized, is_wide};
+use smallvec::SmallVec;
 
 use super::{Features, X86_64, abi, frame, select};
 
@@ -17,28 +18,11 @@ impl Legality for X86_64 {
     }
 
     fn is_register_type(&self, ty: Type) -> bool {
-        match ty.scalar() {
-            _ if ty.is_vector() => is_lane(ty.element()) && ty.lanes() > 1 && matches!(ty.bits(), 32 | 64 | 128),
-            Scalar::Int(bits) => matches!(bits, 1 | 8 | 16 | 32 | 64),
-            Scalar::Float(_) => true,
-            Scalar::Ptr(_) => is_flat(ty),
-        }
+        registers::hold(ty)
     }
 
     fn abi_parts(&self, ty: Type) -> SmallVec<[Type; 2]> {
-        let (element, bits) = (ty.element(), ty.bits());
-        if self.is_register_type(ty) {
-            smallvec![ty]
-        } else if !ty.is_vector() {
-            smallvec![Type::int(bits.next_power_of_two().clamp(8, 64)); bits.div_ceil(64) as usize]
-        } else if element.is_float() && element.bits() == 16 && ty.lanes() > 1 {
-            self.abi_parts(Type::I16.vector(ty.lanes()))
-        } else if is_lane(element) && ty.lanes() > 1 {
-            let part = element.vector(bits.next_power_of_two().clamp(32, 128) / element.bits());
-            smallvec![part; bits.div_ceil(128) as usize]
-        } else {
-            (0..ty.lanes()).flat_map(|_| self.abi_parts(element)).collect()
-        }
+        registers::parts(ty)
     }
 
     fn supports(&self, Operation { op, result: ty, operand }: Operation) -> bool {
@@ -82,24 +66,6 @@ impl Legality for X86_64 {
     fn next_va_arg(&self, build: &mut Builder, list: Value, ty: Type) -> Value {
         abi::next_va_arg(build, list, ty)
     }
-}
-
-/// LLVM's address spaces from 256 up are segments and 32-bit pointers.
-fn is_flat(ty: Type) -> bool {
-    ty.is_ptr() && matches!(ty.scalar(), Scalar::Ptr(AddrSpace(..256)))
-}
-
-fn is_wide(ty: Type) -> bool {
-    matches!(ty, Type::I32 | Type::I64)
-}
-
-/// An integer or pointer that instructions name by its size.
-fn is_sized(ty: Type) -> bool {
-    matches!(ty, Type::I8 | Type::I16 | Type::I32 | Type::I64) || is_flat(ty)
-}
-
-fn is_lane(ty: Type) -> bool {
-    is_sized(ty) || matches!(ty, Type::F32 | Type::F64)
 }
 
 fn is_native_float(ty: Type) -> bool {

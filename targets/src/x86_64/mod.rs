@@ -145,8 +145,9 @@ impl Native for X86_64 {
         select::low_bit(sel, reg)
     }
 
-    fn copy_memory(sel: &mut Selector, to: Address, from: Value, size: u32) {
-        select::copy_memory(sel, to, from, size);
+    fn copy_in_loop(sel: &mut Selector, to: Reg, from: Reg, size: u32) {
+        let size = select::integer(sel, size.into());
+        sel.effect(&forms::REP_MOVSB, (to, from, size));
     }
 
     fn push_result(sel: &mut Selector, value: Reg) {

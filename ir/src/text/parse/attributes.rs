@@ -12,6 +12,7 @@ use crate::{Align, Convention, FnAttrs, Kernel, Layout, Param, ParamAttrs, Resul
 pub struct ParamAttributes {
     attrs: ParamAttrs,
     pub align: Option<Align>,
+    stack_align: Option<Align>,
     byval: Option<Layout>,
     range: Option<Box<ValueRange>>,
 }
@@ -21,7 +22,7 @@ impl ParamAttributes {
     pub fn apply_to(self, shape: Shape) -> Param {
         let byval = self.byval.map(|layout| Layout { align: self.align.unwrap_or(layout.align), ..layout });
         let align = self.align.filter(|_| byval.is_none()).unwrap_or(Align::ONE);
-        Param { shape, attrs: self.attrs, byval, align, range: self.range }
+        Param { shape, attrs: self.attrs, byval, align, stack_align: self.stack_align, range: self.range }
     }
 }
 
@@ -233,7 +234,7 @@ impl<'a> Parser<'_, 'a> {
                 b"signext" => all.attrs |= ParamAttrs::SIGNEXT,
                 b"sret" => all.attrs |= ParamAttrs::SRET,
                 b"readonly" | b"readnone" => all.attrs |= ParamAttrs::READONLY,
-                b"align" | b"byval" | b"range" => {
+                b"align" | b"alignstack" | b"byval" | b"range" => {
                     self.valued_attribute(&mut all)?;
                     continue;
                 }
@@ -254,8 +255,8 @@ impl<'a> Parser<'_, 'a> {
                 | b"dead_on_unwind"
                 | b"dead_on_return"
                 | b"noext" => {}
-                b"inreg" | b"inalloca" | b"preallocated" | b"byref" | b"nest" | b"alignstack" | b"swiftself"
-                | b"swifterror" | b"swiftasync" => return Err(self.token.unsupported("the attribute")),
+                b"inreg" | b"inalloca" | b"preallocated" | b"byref" | b"nest" | b"swiftself" | b"swifterror"
+                | b"swiftasync" => return Err(self.token.unsupported("the attribute")),
                 _ if self.token.kind == Kind::String => {}
                 _ => return Ok(all),
             }
@@ -272,6 +273,7 @@ impl<'a> Parser<'_, 'a> {
         self.expect("(")?;
         match name {
             b"align" => all.align = Some(self.alignment()?),
+            b"alignstack" => all.stack_align = Some(self.alignment()?),
             b"byval" => all.byval = Some(self.shape()?.layout(&self.scope.data_layout)),
             _ => {
                 let ty = self.value_type()?;

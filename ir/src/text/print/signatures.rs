@@ -34,6 +34,9 @@ fn param_attributes(param: &Param) -> String {
     if param.align != Align::ONE {
         put!(text, " align {}", param.align.bytes());
     }
+    if let Some(align) = param.stack_align {
+        put!(text, " alignstack({})", align.bytes());
+    }
     if let Some(range) = &param.range {
         put!(text, " range(i{} {}, {})", range.start.width(), range.start, range.end);
     }

@@ -1,49 +1,13 @@
 //! Both sides of calls and returns. The target plans where each part of each value goes; this carries the plan out.
 
 use ir::{
-    Align, CallSite, Diagnostic, InstId, Intrinsic, Layout, Op, Param, ParamAttrs, Result, Signedness, Tail, Type,
-    Value,
+    CallSite, Diagnostic, InstId, Intrinsic, Layout, Op, Param, ParamAttrs, Result, Signedness, Tail, Type, Value,
 };
 use smallvec::SmallVec;
 
-use super::Selector;
+use super::{CallPlan, Part, Place, Selector};
 use crate::Native;
 use crate::machine::{Address, Area, Arg, Bank, Base, FrameNeeds, PhysReg, Reg, RegType};
-
-#[derive(Default)]
-pub struct CallPlan {
-    /// The parts of each leaf of each parameter, in order.
-    pub args: SmallVec<[Part; 8]>,
-    pub results: SmallVec<[Part; 2]>,
-    /// If the results do not fit registers: the memory that the caller provides, and the register that points to it.
-    pub result_memory: Option<(Layout, PhysReg)>,
-    /// Where the callee hands back the pointer to that memory, or its `sret` parameter, if it must.
-    pub returned_pointer: Option<PhysReg>,
-    pub stack_bytes: u64,
-    pub stack_align: Align,
-    /// For a variadic signature, the argument registers that are left, each with its offset in the register save area.
-    pub spare: Option<SmallVec<[(PhysReg, u32); 8]>>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Part {
-    pub ty: Type,
-    pub place: Place,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
-    Reg(PhysReg),
-    /// At this offset among the stack arguments, or in the result's memory.
-    Memory(u64),
-    /// A `byval` object, copied among the stack arguments.
-    Copy {
-        offset: u64,
-        size: u64,
-    },
-    /// A result on a register stack.
-    Stacked,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CallKind {
@@ -262,7 +226,7 @@ impl<T: Native> Selector<'_, T> {
         let mut parts = parts.iter().peekable();
         for &(value, attrs) in values {
             if let Some(Place::Copy { offset, size }) = parts.peek().map(|part| part.place) {
-                T::copy_memory(self, memory.plus(offset as i32), value, size as u32);
+                self.copy_memory(memory.plus(offset as i32), value, size as u32);
                 parts.next();
                 continue;
             }

@@ -8,6 +8,8 @@ mod barrier;
 mod calls;
 mod edges;
 mod emit;
+mod patterns;
+mod plan;
 mod slots;
 mod values;
 
@@ -18,8 +20,10 @@ use ir::{BlockId, FnAttrs, Function, GlobalKind, InstId, Op, Result, UnOp, Value
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub use calls::{CallKind, CallPlan, Part, Place};
+pub use calls::CallKind;
 use edges::{Edges, Origin};
+pub use patterns::BareCondition;
+pub use plan::{CallPlan, Part, Place};
 
 use super::{Address, Data, DataId, Inst, Label, MachineFunction, Reg};
 use crate::{Context, Target};

@@ -1,6 +1,6 @@
 //! Matches pointer arithmetic and sums to `base + index * scale + offset`.
 
-use ir::{BinOp, Constant, Flags, Function, Op, Type, Value};
+use ir::{BinOp, Constant, Op, Type, Value};
 use isel::code::Via;
 use isel::machine::{Address, Base, Reg};
 
@@ -85,7 +85,7 @@ fn refine_index(sel: &Selector, mut sum: Sum) -> Sum {
         && (sel.is_local(index) || sel.foldable(index).is_some())
     {
         match op {
-            _ if is_addition(sel.func, index) => {
+            _ if sel.is_addition(index) => {
                 let Some(offset) = displace(sum.offset, constant, stride) else { break };
                 return Sum { index: Some((inner, stride)), offset, ..sum };
             }
@@ -143,19 +143,11 @@ pub fn of_sum(sel: &mut Selector, a: Value, b: Value) -> Option<Address> {
 
 /// The operands of an add that may be folded, unless it can fold a load itself.
 fn addends(sel: &Selector, value: Value) -> Option<(Value, Value)> {
-    let (_, &[a, b]) = sel.foldable(value).filter(|_| is_addition(sel.func, value))? else { return None };
+    let (_, &[a, b]) = sel.foldable(value).filter(|_| sel.is_addition(value))? else { return None };
     (!operand::is_wide_load(sel, a) && !operand::is_wide_load(sel, b)).then_some((a, b))
 }
 
 fn scaled(sel: &Selector, value: Value) -> Option<(Value, u8)> {
     let (Op::Binary(BinOp::Shl), &[index, shift]) = sel.foldable(value)? else { return None };
     sel.func.as_u64(shift).filter(|shift| (1..=3).contains(shift)).map(|shift| (index, 1 << shift))
-}
-
-/// An `add`, or an `or` of operands that have no bit in common.
-pub fn is_addition(func: &Function, value: Value) -> bool {
-    func.def_inst(value).is_some_and(|inst| match func.op(inst) {
-        Op::Binary(BinOp::Or) => func.flags(inst).contains(Flags::DISJOINT) && func.ty(value) != Type::I1,
-        op => op == Op::Binary(BinOp::Add),
-    })
 }

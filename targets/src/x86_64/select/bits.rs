@@ -1,6 +1,6 @@
 //! Shifts, rotates and bit counts.
 
-use ir::{BinOp, CastOp, Flags, Op, TernOp, Type, UnOp, Value};
+use ir::{BinOp, Flags, TernOp, Type, UnOp, Value};
 use isel::machine::{Arg, Reg};
 
 use super::{constants, operand};
@@ -35,32 +35,13 @@ fn by_amount(sel: &mut Selector, forms: &'static Shift, amount: Value) -> (&'sta
     let ty = sel.func.ty(amount);
     match sel.func.as_i64(amount) {
         Some(amount) => (forms.imm.of(ty), (amount & amount_mask(ty)).into()),
-        None => (forms.cl.of(ty), amount_in_register(sel, ty, amount).into()),
+        None => (forms.cl.of(ty), sel.shift_amount(ty, amount).into()),
     }
 }
 
 /// The bits of an amount that the processor looks at.
 fn amount_mask(ty: Type) -> i64 {
     if ty == Type::I64 { 63 } else { 31 }
-}
-
-/// Skips masks and casts that change none of the bits that a shift of `ty` looks at.
-pub fn amount_in_register(sel: &mut Selector, ty: Type, mut amount: Value) -> Reg {
-    let (func, needed) = (sel.func, amount_mask(ty));
-    for _ in 0..3 {
-        amount = match func.expr(amount).filter(|_| !sel.is_wanted(amount)) {
-            Some((Op::Binary(BinOp::And), &[inner, mask]))
-                if func.as_i64(mask).is_some_and(|mask| mask & needed == needed) =>
-            {
-                inner
-            }
-            Some((Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc), &[inner])) if func.ty(inner) != Type::I1 => {
-                inner
-            }
-            _ => break,
-        };
-    }
-    sel.reg(amount)
 }
 
 pub fn unary(sel: &mut Selector, op: UnOp, flags: Flags, value: Value) -> Reg {

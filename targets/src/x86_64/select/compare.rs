@@ -1,32 +1,16 @@
 //! Conditions. A compare is emitted anew right before each user, which reads it from the flags.
 
-use ir::{BinOp, CastOp, FloatPredicate, IntPredicate, Op, Type, UnOp, Value};
-use isel::machine::{Arg, Cond, Reg};
+use ir::{BinOp, CastOp, FloatPredicate, IntPredicate, Op, Type, Value};
+use isel::machine::{Arg, BareCondition, Cond, Reg};
 
-use super::{bits, float, operand, x87};
+use super::{float, operand, x87};
 use crate::x86_64::Selector;
 use crate::x86_64::forms::*;
 use crate::x86_64::regs::cc;
 
-/// How many negations and freezes a condition looks through.
-const MAX_WRAPPERS: usize = 4;
-
 /// Sets the flags, and gives the condition that holds if `value` is true. The next instruction must read it.
-pub fn condition(sel: &mut Selector, mut value: Value) -> Cond {
-    let func = sel.func;
-    let (mut is_negated, mut is_exclusive) = (false, true);
-    for _ in 0..MAX_WRAPPERS {
-        is_exclusive &= func.use_count(value) == 1;
-        value = match func.expr(value) {
-            Some((Op::Binary(BinOp::Xor), &[inner, one])) if func.as_u64(one) == Some(1) => {
-                is_negated ^= true;
-                inner
-            }
-            // With one reader, it cannot be seen to have two values.
-            Some((Op::Unary(UnOp::Freeze), &[inner])) if is_exclusive && sel.is_local(value) => inner,
-            _ => break,
-        };
-    }
+pub fn condition(sel: &mut Selector, value: Value) -> Cond {
+    let BareCondition { value, is_negated, is_exclusive } = sel.bare_condition(value);
     let cond = compute(sel, value, is_exclusive).unwrap_or_else(|| {
         let boolean = sel.reg(value);
         sel.effect(&RESTORE_NONZERO, (boolean, cc::NOT_EQUAL));
@@ -110,7 +94,7 @@ impl Compare<'_, '_> {
         let (func, (a, b)) = (self.sel.func, operand::ordered(self.sel, a, b));
         let ty = func.ty(value);
         if let Some((bits, index)) = self.bit_test(a, b).or(self.bit_test(b, a)).filter(|_| ty.bits() >= 32) {
-            let inputs = (self.sel.reg(bits), bits::amount_in_register(self.sel, ty, index));
+            let inputs = (self.sel.reg(bits), self.sel.shift_amount(ty, index));
             self.sel.effect(BT.of(ty), inputs);
             return Some(cc::CARRY);
         }

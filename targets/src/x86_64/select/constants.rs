@@ -1,12 +1,10 @@
 //! Puts constants and the addresses of symbols in registers, without touching the flags.
 
-use ir::{Constant, Function, GlobalKind, Linkage, Symbol, Type, Value, Visibility};
+use ir::{Constant, Symbol, Type, Value};
 use isel::code::{Reference, Via};
-use isel::machine::{Address, Bank, Base, Data, Reg, RegType};
-use smallvec::SmallVec;
+use isel::machine::{Address, Bank, Base, Reg, RegType};
 
 use super::{address, memory};
-use crate::RelocationModel;
 use crate::x86_64::Selector;
 use crate::x86_64::forms::*;
 
@@ -15,11 +13,11 @@ pub fn constant(sel: &mut Selector, value: Value) -> Reg {
     match sel.func.as_constant(value) {
         _ if let Some(address) = address::symbol(sel, value) => sel.emit(LEA.of(Type::PTR), (address,)),
         Some(&Constant::Address(symbol, offset)) => far_address(sel, symbol, offset),
-        _ if RegType::of(ty).bank == Bank::Int => integer(sel, bits(sel.func, value) as u64),
-        _ => match bits(sel.func, value) {
+        _ if RegType::of(ty).bank == Bank::Int => integer(sel, sel.constant_bits(value) as u64),
+        _ => match sel.constant_bits(value) {
             0 => sel.emit(&ZERO_XMM, ()),
             bits => {
-                let address = in_memory(sel, bits, ty.store_size());
+                let address = sel.in_memory(bits, ty.store_size());
                 memory::load_from(
                     sel,
                     if ty.bits() > 64 { Type::F128 } else { Type::int(ty.bits().max(32) / 2).vector(2) },
@@ -39,38 +37,9 @@ pub fn integer(sel: &mut Selector, value: u64) -> Reg {
     sel.emit(form, (value as i64,))
 }
 
-/// The bits of a constant that holds no address. What is undefined is zero.
-pub fn bits(func: &Function, value: Value) -> u128 {
-    match func.as_constant(value) {
-        Some(Constant::Int(int)) => int.to_u128().expect("it fits a register"),
-        Some(&Constant::Float(bits)) => bits,
-        Some(Constant::Vector(lanes)) => {
-            lanes.iter().rfold(0, |high, &lane| high << func.ty(lane).bits() | bits(func, lane))
-        }
-        Some(Constant::Undef | Constant::Poison) => 0,
-        other => unreachable!("{other:?} has no bits yet"),
-    }
-}
-
-/// Read-only memory that holds at least `size` bytes of `bits`, aligned to its size.
-pub fn in_memory(sel: &mut Selector, bits: u128, size: u32) -> Address {
-    sel.data(Data::Constant(SmallVec::from_slice(&bits.to_le_bytes()[..size.next_power_of_two().max(4) as usize])))
-}
-
 /// How code gets at a symbol's address.
 pub fn reference(sel: &Selector, symbol: Symbol) -> Reference {
-    let Symbol::Global(id) = symbol else { return Reference { symbol, via: Via::Got } };
-    let global = &sel.cx.module.globals[id];
-    let is_static = sel.target.relocation == RelocationModel::Static;
-    let is_near = match &global.kind {
-        _ if let Some(via) = isel::thread_local::via(sel.cx.module, symbol) => return Reference { symbol, via },
-        _ if global.linkage == Linkage::ExternWeak => false,
-        _ if global.is_defined() => is_static || global.is_dso_local(),
-        // The linker copies a library's variable into the executable.
-        GlobalKind::Variable(_) if is_static && global.dso_local => true,
-        _ => global.visibility == Visibility::Hidden,
-    };
-    Reference { symbol, via: if is_near { Via::Direct } else { Via::Got } }
+    sel.target.relocation.reference(sel.cx.module, symbol)
 }
 
 /// A word of the C library's block for this thread. The first holds the block's own address.

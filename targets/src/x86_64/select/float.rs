@@ -3,14 +3,14 @@
 use ir::{BinOp, Type, UnOp, Value};
 use isel::machine::{Arg, Reg};
 
-use super::{constants, operand};
+use super::operand;
 use crate::x86_64::Selector;
 use crate::x86_64::forms::*;
 
 /// For an instruction that reads one scalar: a constant can be read where it lies.
 pub fn operand(sel: &mut Selector, value: Value) -> Arg {
-    match sel.func.as_constant(value).map(|_| constants::bits(sel.func, value)) {
-        Some(bits @ 1..) => constants::in_memory(sel, bits, sel.func.ty(value).store_size()).into(),
+    match sel.func.as_constant(value).map(|_| sel.constant_bits(value)) {
+        Some(bits @ 1..) => sel.in_memory(bits, sel.func.ty(value).store_size()).into(),
         _ => operand::exact(sel, value),
     }
 }
@@ -40,7 +40,7 @@ pub fn unary(sel: &mut Selector, op: UnOp, value: Value) -> Reg {
         UnOp::FAbs => (&ANDPS, sign - 1),
         _ => return sel.emit(SQRT.of(ty), (value,)),
     };
-    let mask = constants::in_memory(sel, mask, 16);
+    let mask = sel.in_memory(mask, 16);
     sel.emit(form, (value, mask))
 }
 

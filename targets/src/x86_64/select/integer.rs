@@ -21,7 +21,7 @@ pub fn alu_of(op: BinOp) -> Option<&'static Alu> {
 pub fn binary(sel: &mut Selector, op: BinOp, result: Value, a: Value, b: Value) -> Reg {
     let ty = sel.func.ty(a);
     let (a, b) = if op.is_commutative() { operand::ordered(sel, a, b) } else { (a, b) };
-    let is_sum = address::is_addition(sel.func, result);
+    let is_sum = sel.is_addition(result);
     match op {
         _ if is_sum && let Some(sum) = address::of_sum(sel, a, b) => sel.emit(LEA.of(ty), (sum,)),
         _ if is_sum && operand::immediate(sel, b).is_some() => alu(sel, &ADD, a, b),

@@ -3,13 +3,11 @@
 use ir::{Access, AtomicOrdering, Constant, InstId, Op, RmwOp, SyncScope, Type, Value};
 use isel::machine::{Address, Bank, Reg, RegType};
 
-use super::{address, carry, casts, constants, integer, operand};
+use super::{address, carry, casts, integer, operand};
 use crate::x86_64::Selector;
 use crate::x86_64::forms::{self, *};
 use crate::x86_64::regs::cc;
 
-/// A longer `byval` copy is left to `rep movsb`.
-const MAX_UNROLLED_COPY: u32 = 256;
 /// The word of an `x86_fp80` that holds its sign and exponent.
 const EXPONENT_WORD: i64 = 4;
 
@@ -62,7 +60,7 @@ fn storable_immediate(sel: &Selector, value: Value) -> Option<i64> {
         return operand::immediate(sel, value);
     }
     let unused = 64u32.checked_sub(sel.func.ty(value).bits())?;
-    let bits = (constants::bits(sel.func, value) as i64) << unused >> unused;
+    let bits = (sel.constant_bits(value) as i64) << unused >> unused;
     i32::try_from(bits).is_ok().then_some(bits)
 }
 
@@ -103,23 +101,6 @@ pub fn store_to(sel: &mut Selector, ty: Type, value: Reg, to: Address) {
 fn store_word(sel: &mut Selector, vector: Reg, index: i64, to: Address) {
     let word = sel.emit(&PEXTRW, (vector, index));
     store_to(sel, Type::I16, word, to);
-}
-
-/// It must not call `memcpy`, since other arguments are in place already.
-pub fn copy_memory(sel: &mut Selector, to: Address, from: Value, size: u32) {
-    if size > MAX_UNROLLED_COPY {
-        let inputs = (sel.emit(LEA.of(Type::PTR), (to,)), sel.reg(from), constants::integer(sel, size.into()));
-        sel.effect(&REP_MOVSB, inputs);
-        return;
-    }
-    let from = address::of(sel, from);
-    let Some(step) = size.checked_ilog2().map(|log2| 1 << log2.min(4)) else { return };
-    let ty = if step == 16 { Type::F128 } else { Type::int(8 * step) };
-    // The last piece may overlap the one before it.
-    for offset in (0..size).step_by(step as usize).map(|offset| offset.min(size - step) as i32) {
-        let piece = load_from(sel, ty, from.plus(offset));
-        store_to(sel, ty, piece, to.plus(offset));
-    }
 }
 
 pub fn read_modify_write(sel: &mut Selector, op: RmwOp, pointer: Value, value: Value) -> Reg {

@@ -23,8 +23,8 @@ use isel::machine::Reg;
 
 pub use calls::call;
 pub use casts::{extend, low_bit};
-pub use constants::constant;
-pub use memory::{copy_memory, load_from, store_to};
+pub use constants::{constant, integer};
+pub use memory::{load_from, store_to};
 
 use super::{Selector, forms};
 
@@ -92,8 +92,8 @@ fn intrinsic(sel: &mut Selector, inst: InstId, intrinsic: Intrinsic) -> Result<(
         (Intrinsic::StackSave, _) => stack::save(sel),
         (Intrinsic::StackGuard, _) => constants::from_thread(sel, stack::GUARD_OFFSET),
         (Intrinsic::ThreadLocalAddress, &[variable]) => constants::find_thread_local(sel, variable),
-        (Intrinsic::FrameAddress, &[depth]) => stack::frame_address(sel, constant(depth), func.loc(inst))?,
-        (Intrinsic::ReturnAddress, &[depth]) => stack::return_address(sel, constant(depth), func.loc(inst))?,
+        (Intrinsic::FrameAddress, &[depth]) => stack::frame_address(sel, constant(depth))?,
+        (Intrinsic::ReturnAddress, &[depth]) => stack::return_address(sel, constant(depth))?,
         (_, args) => {
             match intrinsic {
                 Intrinsic::Trap => _ = sel.effect(&forms::TRAP, ()),

@@ -1,6 +1,6 @@
 //! Operations on the stack and frame pointers.
 
-use ir::{Diagnostic, Loc, Result, Type, Value};
+use ir::{Result, Type, Value};
 use isel::machine::{Address, Area, Base, Reg};
 
 use super::integer;
@@ -8,8 +8,6 @@ use crate::x86_64::Selector;
 use crate::x86_64::forms::*;
 use crate::x86_64::regs::{RBP, RSP};
 
-/// Each frame further out costs a load.
-const MAX_FRAME_DEPTH: u64 = 1024;
 /// Where glibc and musl keep the stack protector's secret, from the thread pointer.
 pub const GUARD_OFFSET: i32 = 40;
 
@@ -31,19 +29,15 @@ pub fn restore(sel: &mut Selector, saved: Value) {
     sel.effect(&SET_RESERVED, (RSP, saved));
 }
 
-pub fn frame_address(sel: &mut Selector, depth: u64, loc: Loc) -> Result<Reg> {
-    if depth > MAX_FRAME_DEPTH {
-        return Err(Diagnostic::unsupported(loc, format_args!("looking more than {MAX_FRAME_DEPTH} frames up")));
-    }
-    sel.machine.frame.wants_frame_pointer = true;
+pub fn frame_address(sel: &mut Selector, depth: u64) -> Result<Reg> {
     let own = sel.emit(&GET_RESERVED, (RBP,));
-    Ok((0..depth).fold(own, |frame, _| sel.emit(&MOV64, (Address::at(frame),))))
+    sel.outer_frame(own, depth)
 }
 
-pub fn return_address(sel: &mut Selector, depth: u64, loc: Loc) -> Result<Reg> {
+pub fn return_address(sel: &mut Selector, depth: u64) -> Result<Reg> {
     let at = match depth {
         0 => Address::new(Base::Frame(Area::Incoming), -8),
-        _ => Address::at(frame_address(sel, depth, loc)?).plus(8),
+        _ => Address::at(frame_address(sel, depth)?).plus(8),
     };
     Ok(sel.emit(&MOV64, (at,)))
 }

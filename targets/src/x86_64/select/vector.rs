@@ -4,7 +4,6 @@ use ir::{BinOp, Constant, Signedness, Type, Value};
 use isel::machine::Reg;
 
 use super::casts::{extend, reinterpret};
-use super::constants;
 use crate::x86_64::forms::*;
 use crate::x86_64::{Form, Selector};
 
@@ -30,7 +29,7 @@ pub fn binary_form(op: BinOp, ty: Type) -> Option<&'static Form> {
 pub fn binary(sel: &mut Selector, op: BinOp, a: Value, b: Value) -> Reg {
     let form = binary_form(op, sel.func.ty(a)).expect("the operation is legal");
     let b = match sel.func.as_constant(b) {
-        Some(_) => constants::in_memory(sel, constants::bits(sel.func, b), 16).into(),
+        Some(_) => sel.in_memory(sel.constant_bits(b), 16).into(),
         None => isel::machine::Arg::from(sel.reg(b)),
     };
     let a = sel.reg(a);

@@ -1,0 +1,77 @@
+//! Where each part of each argument and result of a call goes. A target fills this in from its calling convention.
+
+use ir::{Align, Layout, Param, Type};
+use smallvec::SmallVec;
+
+use crate::legality::Legality;
+use crate::machine::PhysReg;
+
+/// Each argument on the stack takes a multiple of this.
+const STACK_UNIT: Align = Align::at_least(8);
+/// No convention leaves the stack less aligned at a call.
+const CALL_ALIGN: Align = Align::at_least(16);
+
+#[derive(Default)]
+pub struct CallPlan {
+    /// The parts of each leaf of each parameter, in order.
+    pub args: SmallVec<[Part; 8]>,
+    pub results: SmallVec<[Part; 2]>,
+    /// If the results do not fit registers: the memory that the caller provides, and the register that points to it.
+    pub result_memory: Option<(Layout, PhysReg)>,
+    /// Where the callee hands back the pointer to that memory, or its `sret` parameter, if it must.
+    pub returned_pointer: Option<PhysReg>,
+    pub stack_bytes: u64,
+    pub stack_align: Align,
+    /// For a variadic signature, the argument registers that are left, each with its offset in the register save area.
+    pub spare: Option<SmallVec<[(PhysReg, u32); 8]>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub ty: Type,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Reg(PhysReg),
+    /// At this offset among the stack arguments, or in the result's memory.
+    Memory(u64),
+    /// A `byval` object, copied among the stack arguments.
+    Copy {
+        offset: u64,
+        size: u64,
+    },
+    /// A result on a register stack.
+    Stacked,
+}
+
+impl CallPlan {
+    /// Makes room among the stack arguments, and gives its offset.
+    pub fn reserve(&mut self, Layout { size, align }: Layout) -> u64 {
+        let offset = align.round_up(self.stack_bytes);
+        // The cap only prevents overflow: far less is refused as too large a frame.
+        self.stack_bytes = STACK_UNIT.round_up(offset + size).min(u32::MAX.into());
+        self.stack_align = self.stack_align.max(align).max(CALL_ALIGN);
+        offset
+    }
+
+    /// Adds a `byval` argument.
+    pub fn pass_copy(&mut self, Layout { size, align }: Layout) {
+        let offset = self.reserve(Layout { size: size.max(1), align });
+        self.args.push(Part { ty: Type::PTR, place: Place::Copy { offset, size } });
+    }
+
+    /// The result keeps its own layout, except that a leaf whose parts are larger than itself pushes later leaves up.
+    pub fn return_in_memory(&mut self, target: &impl Legality, result: &Param, pointer: PhysReg) {
+        let mut end = 0;
+        for leaf in result.shape.leaves() {
+            end = leaf.offset.max(end);
+            for ty in target.abi_parts(leaf.ty) {
+                self.results.push(Part { ty, place: Place::Memory(end) });
+                end += u64::from(ty.store_size());
+            }
+        }
+        self.result_memory = Some((Layout { size: CALL_ALIGN.round_up(end), align: CALL_ALIGN }, pointer));
+    }
+}

@@ -1,0 +1,32 @@
+//! Which symbols code may reach directly, and which only through a slot.
+
+use ir::{GlobalKind, Linkage, Module, Symbol, Visibility};
+use isel::code::{Reference, Via};
+
+/// Where the code may be loaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RelocationModel {
+    /// Anywhere, in an executable or in a shared library.
+    #[default]
+    Pic,
+    /// In an executable, where the linker can bring any data within reach.
+    Static,
+}
+
+impl RelocationModel {
+    /// How code gets at a symbol's address.
+    pub(crate) fn reference(self, module: &Module, symbol: Symbol) -> Reference {
+        let Symbol::Global(id) = symbol else { return Reference { symbol, via: Via::Got } };
+        let global = &module.globals[id];
+        let is_static = self == Self::Static;
+        let is_near = match &global.kind {
+            _ if let Some(via) = isel::thread_local::via(module, symbol) => return Reference { symbol, via },
+            _ if global.linkage == Linkage::ExternWeak => false,
+            _ if global.is_defined() => is_static || global.is_dso_local(),
+            // The linker copies a library's variable into the executable.
+            GlobalKind::Variable(_) if is_static && global.dso_local => true,
+            _ => global.visibility == Visibility::Hidden,
+        };
+        Reference { symbol, via: if is_near { Via::Direct } else { Via::Got } }
+    }
+}
