@@ -82,7 +82,8 @@ pub fn set_weights(func: &mut Function, inst: InstId, weights: &[u64]) {
     func.notes.branch_weights.insert(inst, weights.iter().map(|weight| (weight / scale) as u32).collect());
 }
 
-fn only_target(func: &Function, inst: InstId) -> Option<BlockId> {
+/// Where a branch or switch surely goes.
+pub(crate) fn only_target(func: &Function, inst: InstId) -> Option<BlockId> {
     let (args, targets) = (func.args(inst), func.targets(inst));
     match func.op(inst) {
         Op::Branch | Op::Switch if crate::fold::is_undefined(func, args[0]) => Some(targets[0]),

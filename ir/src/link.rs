@@ -93,6 +93,7 @@ impl Linker {
         output.triple = output.triple.take().or_else(|| module.triple.clone());
         // The parts end up in one file, so what one of them knows of it holds for all.
         output.is_for_executable |= module.is_for_executable;
+        output.is_position_independent |= module.is_position_independent;
         output.source_filename = output.source_filename.take().or_else(|| module.source_filename.clone());
         output.reflect_flags = module.reflect_flags.clone().into_iter().chain(output.reflect_flags.clone()).collect();
         if output.data_layout.spelling.is_none() {

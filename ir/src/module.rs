@@ -30,6 +30,8 @@ pub struct Module {
     /// The code will not go into a shared library, as the module flag `PIE Level` says.
     pub is_for_executable: bool,
     pub own_sections: OwnSections,
+    /// The module flag `PIC Level` is set. Unless it is for an executable, the code may go into a shared library.
+    pub is_position_independent: bool,
     /// The module flags `nvvm-reflect-NAME`, by name.
     pub reflect_flags: BTreeMap<String, u32>,
 }
@@ -52,6 +54,22 @@ impl Module {
     pub fn declaration(&self, function: GlobalId) -> &Declaration {
         let GlobalKind::Function(declaration) = &self.globals[function].kind else { unreachable!("it is a function") };
         declaration
+    }
+
+    /// Whether neither the linker nor the loader can put another definition in the place of this module's.
+    pub fn has_final_definition(&self, id: GlobalId) -> bool {
+        let (global, is_for_library) = (&self.globals[id], self.is_position_independent && !self.is_for_executable);
+        global.is_defined() && !global.linkage.is_weak() && (global.is_dso_local() || !is_for_library)
+    }
+
+    /// The constructors, the destructors and `llvm.used`.
+    pub fn listed_globals(&self) -> impl Iterator<Item = GlobalId> {
+        let structors = self.constructors.iter().chain(&self.destructors);
+        self.used.iter().copied().chain(structors.map(|structor| structor.function))
+    }
+
+    pub fn references_outside_bodies(&self) -> impl Iterator<Item = GlobalId> {
+        self.listed_globals().chain(self.globals.values().flat_map(Global::references))
     }
 
     pub fn symbol_name(&self, symbol: Symbol) -> &[u8] {
@@ -104,6 +122,21 @@ impl Global {
                 GlobalKind::Variable(variable) => variable.initializer.is_some(),
                 GlobalKind::Alias { .. } | GlobalKind::Label { .. } => true,
             }
+    }
+
+    /// The globals that its initializer or declaration names.
+    pub fn references(&self) -> impl Iterator<Item = GlobalId> {
+        let (named, chunks) = match &self.kind {
+            GlobalKind::Function(function) => (function.personality, None),
+            GlobalKind::Alias { target, .. } | GlobalKind::Label { function: target } => (Some(*target), None),
+            GlobalKind::Variable(variable) => (None, variable.initializer.as_ref()),
+        };
+        let in_chunks = chunks.into_iter().flatten().flat_map(|chunk| match *chunk {
+            Chunk::Address { target, .. } => [Some(target), None],
+            Chunk::Difference { target, base, .. } => [Some(target), Some(base)],
+            Chunk::Bytes(_) | Chunk::Zeros(_) => [None, None],
+        });
+        in_chunks.chain([named]).flatten()
     }
 
     /// Whether the symbol surely ends up in the same executable or library as this module.

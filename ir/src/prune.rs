@@ -4,7 +4,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use crate::link::remap_global;
-use crate::{AddrSpace, Chunk, Declaration, Global, GlobalId, GlobalKind, Linkage, Module, Shape, Signature};
+use crate::{AddrSpace, Declaration, Global, GlobalId, GlobalKind, Linkage, Module, Shape, Signature};
 
 /// Constructors, destructors and `llvm.used` are always roots. What stays keeps its order, and gets new numbers.
 pub fn prune(module: &mut Module, is_root: impl Fn(&Global) -> bool) {
@@ -47,8 +47,7 @@ pub fn drop_unused_definitions(module: &mut Module) {
 
 fn reachable(module: &Module, is_root: impl Fn(&Global) -> bool) -> EntitySet<GlobalId> {
     let bodies: SecondaryMap<_, _> = module.functions.iter().map(|func| (func.id, Some(func))).collect();
-    let mut pending = module.used.clone();
-    pending.extend(module.constructors.iter().chain(&module.destructors).map(|structor| structor.function));
+    let mut pending: Vec<_> = module.listed_globals().collect();
     pending.extend(module.globals.iter().filter(|(_, global)| is_root(global)).map(|(id, _)| id));
 
     // The linker takes all of a comdat from one object, so that must have all of it.
@@ -68,19 +67,7 @@ fn reachable(module: &Module, is_root: impl Fn(&Global) -> bool) -> EntitySet<Gl
             pending.extend(func.referenced_globals().map(|(id, _)| id));
             pending.extend(func.labels.iter().map(|&(label, _)| label));
         }
-        match &module.globals[id].kind {
-            GlobalKind::Function(function) => pending.extend(function.personality),
-            GlobalKind::Alias { target, .. } | GlobalKind::Label { function: target } => pending.push(*target),
-            GlobalKind::Variable(variable) => {
-                for chunk in variable.initializer.iter().flatten() {
-                    match *chunk {
-                        Chunk::Address { target, .. } => pending.push(target),
-                        Chunk::Difference { target, base, .. } => pending.extend([target, base]),
-                        Chunk::Bytes(_) | Chunk::Zeros(_) => {}
-                    }
-                }
-            }
-        }
+        pending.extend(module.globals[id].references());
     }
     live
 }

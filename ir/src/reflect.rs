@@ -60,7 +60,8 @@ fn question_of<'m>(module: &'m Module, func: &Function, call: InstId) -> Option<
     }
 }
 
-fn replace(func: &mut Function, inst: InstId, values: &[Value], changed: &mut Vec<InstId>) {
+/// Notes the instructions that get a new operand.
+pub(crate) fn replace(func: &mut Function, inst: InstId, values: &[Value], changed: &mut Vec<InstId>) {
     changed.extend(func.results(inst).flat_map(|result| func.users(result)));
     let operands: Vec<_> = func.args(inst).iter().filter_map(|&arg| func.def_inst(arg)).collect();
     func.replace_inst(inst, values);
@@ -68,7 +69,7 @@ fn replace(func: &mut Function, inst: InstId, values: &[Value], changed: &mut Ve
 }
 
 /// Folds the instructions that have a new operand, and the branches that this decides.
-fn propagate(func: &mut Function, mut changed: Vec<InstId>) {
+pub(crate) fn propagate(func: &mut Function, mut changed: Vec<InstId>) {
     for _ in 0..MAX_ROUNDS {
         while let Some(inst) = changed.pop() {
             if let Some(values) = folded(func, inst) {

@@ -108,6 +108,8 @@ bitflags::bitflags! {
         const FRAME_POINTER = 1 << 13;
         /// The callee is not the C library's, whatever its name.
         const NOBUILTIN = 1 << 14;
+        /// `"disable-tail-calls"`: none of its calls is to be marked `tail`.
+        const NO_TAIL_CALLS = 1 << 20;
         /// The levels of the stack protector.
         const SSP = 1 << 24;
         const SSPSTRONG = 1 << 25;

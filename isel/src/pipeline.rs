@@ -60,8 +60,12 @@ pub fn run(func: &mut Function, cx: &Context) -> Result<()> {
 
 /// Runs the heavy passes that know no target, and says whether there was work for them.
 pub fn optimize(module: &mut Module, options: &Options) -> bool {
-    let effort = if options.level == OptLevel::O3 { Effort::Everywhere } else { Effort::WhereNeeded };
-    options.optimizes() && canon::optimize(module, effort, options)
+    let effort = match options.level {
+        OptLevel::O0 => Effort::Nowhere,
+        OptLevel::O1 | OptLevel::O2 => Effort::WhereNeeded,
+        OptLevel::O3 => Effort::Everywhere,
+    };
+    canon::optimize(module, effort, options)
 }
 
 /// Runs the light passes that know no target. They come before [`run`], and never after it.

@@ -6,11 +6,11 @@ use cranelift_entity::SecondaryMap;
 
 use crate::{Function, GlobalId};
 
-/// Groups the functions so that each comes after those that it refers to, but for one edge of each cycle. In a wave
+/// Groups the functions so that each comes after the awaited ones that it refers to, but for one edge of each cycle. In a wave
 /// the largest come first, so that no thread starts a long job last.
-pub(super) fn waves(functions: Vec<Function>) -> Vec<Vec<Function>> {
+pub(super) fn waves(functions: Vec<Function>, is_awaited: impl Fn(&Function) -> bool) -> Vec<Vec<Function>> {
     let bodies: SecondaryMap<GlobalId, Option<&Function>> =
-        functions.iter().map(|func| (func.id, Some(func))).collect();
+        functions.iter().filter(|func| is_awaited(func)).map(|func| (func.id, Some(func))).collect();
     let callees = |func: &Function| func.referenced_globals().filter_map(|(id, _)| bodies[id]).collect::<Vec<_>>();
 
     // Zero until a function's search has ended, so the edge that closes a cycle counts for nothing.

@@ -9,15 +9,22 @@ pub mod diamond;
 pub mod width;
 
 mod absorb_casts;
+mod attributes;
 mod call_graph;
 mod carry_out;
+mod copy;
 mod entries;
 mod if_convert;
+mod inline;
+mod loops;
+mod lower_queries;
+mod mark_tail_calls;
 mod merge_blocks;
 mod merge_select;
 mod pipeline;
 mod promote;
 mod remove_unreachable;
+mod sroa;
 mod subject;
 mod table;
 

@@ -7,16 +7,18 @@ use std::mem::take;
 use std::sync::Mutex;
 
 use rayon::iter::{ParallelBridge, ParallelIterator};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::subject::Finished;
+use super::inline::Callees;
 use super::table::{self, ModulePass, Pass};
 use super::{Subject, call_graph, promote};
-use crate::{FnAttrs, Function, GlobalId, Module, drop_unused_definitions, verify};
+use crate::{FnAttrs, Function, GlobalId, GlobalKind, Module, drop_unused_definitions, verify};
 
 /// Which functions go through the heavy passes. None that is `optnone` does.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
+    /// Only what is `alwaysinline` is inlined.
+    Nowhere,
     /// Those that no optimizer has seen yet.
     WhereNeeded,
     Everywhere,
@@ -32,34 +34,36 @@ pub trait Driver: Sync {
     }
 
     /// Sees a function after the pass in this row of a table.
-    fn observe(&self, _row: usize, _func: &Function) {}
+    fn observe(&self, _row: usize, _pass: &'static str, _func: &Function) {}
 }
 
 /// Runs the heavy passes, and says whether there was any work for them. Each global keeps its number; one that has
 /// become needless is left as a declaration.
 pub fn optimize(module: &mut Module, effort: Effort, driver: &dyn Driver) -> bool {
-    let chosen = choose(module, effort);
-    if chosen.is_empty() {
+    let tables = choose(module, effort);
+    if tables.is_empty() {
         return false;
     }
     run_on_module(table::REMOVE_UNUSED, driver, || drop_unused_definitions(module));
 
+    let (mut callees, mut pending) = (Callees::new(module), Vec::new());
     let order: Vec<GlobalId> = module.functions.iter().map(|func| func.id).collect();
-    let (pending, others): (Vec<_>, _) =
-        take(&mut module.functions).into_iter().partition(|func| chosen.contains(&func.id));
-    let mut finished = Finished::new();
-    let finish = |finished: &mut Finished, func: Function| {
-        let id = func.id;
-        finished[id] = Some(func);
-    };
-    others.into_iter().for_each(|func| finish(&mut finished, func));
-    for mut wave in call_graph::waves(pending) {
-        wave.iter_mut()
-            .par_bridge()
-            .for_each(|func| run_table(table::HEAVY, Subject::new(func, module, &finished), driver));
-        wave.into_iter().for_each(|func| finish(&mut finished, func));
+    for func in take(&mut module.functions) {
+        if tables.contains_key(&func.id) { pending.push(func) } else { callees.add(func) }
     }
-    module.functions = order.into_iter().filter_map(|id| finished[id].take()).collect();
+    for wave in call_graph::waves(pending, |func| callees.is_worth_waiting_for(module, func)) {
+        let run = |mut func: Function| {
+            let inferred = run_table(tables[&func.id], Subject::new(&mut func, module, &callees), driver);
+            (func, inferred)
+        };
+        for (func, inferred) in wave.into_iter().par_bridge().map(run).collect::<Vec<_>>() {
+            if let GlobalKind::Function(declaration) = &mut module.globals[func.id].kind {
+                declaration.attrs |= inferred;
+            }
+            callees.add(func);
+        }
+    }
+    module.functions = order.into_iter().filter_map(|id| callees.take(id)).collect();
 
     run_on_module(table::REMOVE_UNUSED, driver, || drop_unused_definitions(module));
     true
@@ -67,7 +71,7 @@ pub fn optimize(module: &mut Module, effort: Effort, driver: &dyn Driver) -> boo
 
 /// Runs the light passes.
 pub fn run(module: &Module, func: &mut Function, driver: &dyn Driver) {
-    run_table(table::LIGHT, Subject::new(func, module, &Finished::new()), driver);
+    run_table(table::LIGHT, Subject::new(func, module, &Callees::default()), driver);
 }
 
 /// Runs all passes, and shows `check` the module after each one that ran, with the pass's name. Each stage must behave
@@ -75,22 +79,33 @@ pub fn run(module: &Module, func: &mut Function, driver: &dyn Driver) {
 pub fn stages(module: &mut Module, effort: Effort, mut check: impl FnMut(&'static str, &Module)) {
     let (recorder, mut stage) = (Recorder::default(), module.clone());
     optimize(module, effort, &recorder);
-    recorder.replay(table::HEAVY, &mut stage, &mut check);
+    recorder.replay(&mut stage, &mut check);
     check(table::REMOVE_UNUSED.0, module);
 
     module.functions.iter().for_each(|func| run(module, &mut func.clone(), &recorder));
-    recorder.replay(table::LIGHT, module, &mut check);
+    recorder.replay(module, &mut check);
 }
 
 /// LLVM leaves no stack object that is only loaded and stored, and a front end leaves many. Where most code has them,
 /// the few functions without are as raw.
-fn choose(module: &Module, effort: Effort) -> FxHashSet<GlobalId> {
-    let candidates =
-        module.functions.iter().filter(|func| !module.declaration(func.id).attrs.contains(FnAttrs::OPTNONE));
-    let (raw, ripe): (Vec<_>, Vec<_>) = candidates.partition(|func| promote::has_work(func));
+fn choose(module: &Module, effort: Effort) -> FxHashMap<GlobalId, &'static [Pass]> {
+    let has = |func: &Function, attr| module.declaration(func.id).attrs.contains(attr);
+    let is_open = |func: &Function| effort != Effort::Nowhere && !has(func, FnAttrs::OPTNONE);
+    let (raw, ripe): (Vec<_>, Vec<_>) =
+        module.functions.iter().filter(|func| is_open(func)).partition(|func| promote::has_work(func));
     let size = |functions: &[&Function]| functions.iter().map(|func| func.inst_bound()).sum::<usize>();
     let takes_all = effort == Effort::Everywhere || size(&raw) > size(&ripe);
-    raw.iter().chain(ripe.iter().filter(|_| takes_all)).map(|func| func.id).collect()
+    let mut tables: FxHashMap<_, _> =
+        raw.iter().chain(ripe.iter().filter(|_| takes_all)).map(|func| (func.id, table::HEAVY)).collect();
+
+    let forced: FxHashSet<_> =
+        module.functions.iter().filter(|func| has(func, FnAttrs::ALWAYSINLINE)).map(|func| func.id).collect();
+    for func in module.functions.iter().filter(|_| !forced.is_empty()) {
+        if func.referenced_globals().any(|(id, _)| forced.contains(&id)) {
+            tables.insert(func.id, if is_open(func) { table::HEAVY } else { table::FORCED });
+        }
+    }
+    tables
 }
 
 fn run_on_module((name, _): ModulePass, driver: &dyn Driver, mut work: impl FnMut()) {
@@ -99,7 +114,8 @@ fn run_on_module((name, _): ModulePass, driver: &dyn Driver, mut work: impl FnMu
     }
 }
 
-fn run_table(passes: &[Pass], mut subject: Subject, driver: &dyn Driver) {
+/// Gives the attributes that were inferred.
+fn run_table(passes: &[Pass], mut subject: Subject, driver: &dyn Driver) -> FnAttrs {
     for (row, pass) in passes.iter().enumerate() {
         if !subject.signs.contains(pass.needs) || pass.summary.is_some() && !driver.enables(pass.name) {
             continue;
@@ -111,26 +127,27 @@ fn run_table(passes: &[Pass], mut subject: Subject, driver: &dyn Driver) {
             let name = subject.module.globals[subject.func.id].name.escape_ascii();
             panic!("`{}` broke the IR of @{name}: {}", pass.name, error.message);
         }
-        driver.observe(row, subject.func);
+        driver.observe(row, pass.name, subject.func);
     }
+    subject.inferred
 }
 
 /// Keeps a copy of each function after each pass.
 #[derive(Default)]
-struct Recorder(Mutex<Vec<(usize, Function)>>);
+struct Recorder(Mutex<Vec<((usize, &'static str), Function)>>);
 
 impl Driver for Recorder {
     fn enables(&self, _: &str) -> bool {
         true
     }
 
-    fn observe(&self, row: usize, func: &Function) {
-        self.0.lock().expect("no holder panics").push((row, func.clone()));
+    fn observe(&self, row: usize, pass: &'static str, func: &Function) {
+        self.0.lock().expect("no holder panics").push(((row, pass), func.clone()));
     }
 }
 
 impl Recorder {
-    fn replay(&self, passes: &[Pass], stage: &mut Module, check: &mut impl FnMut(&'static str, &Module)) {
+    fn replay(&self, stage: &mut Module, check: &mut impl FnMut(&'static str, &Module)) {
         let mut copies = take(&mut *self.0.lock().expect("no holder panics"));
         copies.sort_by_key(|&(row, _)| row);
         for copies in copies.chunk_by_mut(|a, b| a.0 == b.0) {
@@ -138,7 +155,7 @@ impl Recorder {
                 let body = stage.functions.iter_mut().find(|func| func.id == copy.id);
                 std::mem::swap(body.expect("no pass adds a function"), copy);
             }
-            check(passes[copies[0].0].name, stage);
+            check(copies[0].0.1, stage);
         }
     }
 }

@@ -1,38 +1,45 @@
 //! What a pass works on: one function, with the analyses that still hold and all that it may read of its module.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 
+use super::inline::Callees;
 use crate::analysis::{Cfg, Dominators};
-use crate::{Function, GlobalId, InstId, Module, Op};
+use crate::{FnAttrs, Function, InstId, Module, Op};
 
 bitflags::bitflags! {
     /// What the passes so far have found or done. A row of the table may wait for one of these.
     #[derive(Clone, Copy, Default)]
     pub(super) struct Signs: u8 {
         const INLINED = 1 << 0;
+        const LOOPS = 1 << 1;
+        const UNROLLED = 1 << 2;
     }
 }
-
-/// The bodies that are through the heavy passes.
-pub(super) type Finished = SecondaryMap<GlobalId, Option<Function>>;
 
 /// After the first pass every block is reachable, and each later one keeps it so.
 pub(super) struct Subject<'a> {
     pub func: &'a mut Function,
     /// Without its bodies. A finished function's declaration has the attributes that were inferred for it.
     pub module: &'a Module,
-    pub finished: &'a Finished,
+    pub callees: &'a Callees,
     pub signs: Signs,
+    /// For the declaration, once the function is finished.
+    pub inferred: FnAttrs,
     cfg: Option<Cfg>,
     dominators: Option<Dominators>,
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(func: &'a mut Function, module: &'a Module, finished: &'a Finished) -> Self {
-        Self { func, module, finished, signs: Signs::empty(), cfg: None, dominators: None }
+    pub fn new(func: &'a mut Function, module: &'a Module, callees: &'a Callees) -> Self {
+        Self { func, module, callees, signs: Signs::empty(), inferred: FnAttrs::empty(), cfg: None, dominators: None }
     }
 
     /// A pass that changes an edge then calls [`Self::forget_control_flow`].
+    pub fn with_cfg(&mut self) -> (&mut Function, &Cfg) {
+        let cfg = self.cfg.get_or_insert_with(|| Cfg::new(self.func));
+        (self.func, cfg)
+    }
+
     pub fn with_dominators(&mut self) -> (&mut Function, &Cfg, &Dominators) {
         let cfg = self.cfg.get_or_insert_with(|| Cfg::new(self.func));
         (self.func, cfg, self.dominators.get_or_insert_with(|| Dominators::new(cfg)))
@@ -44,8 +51,8 @@ impl<'a> Subject<'a> {
 
     /// `edit` says whether it changed any edge.
     pub fn edit_control_flow(&mut self, edit: impl FnOnce(&mut Function, &Cfg) -> bool) {
-        let cfg = self.cfg.get_or_insert_with(|| Cfg::new(self.func));
-        if edit(self.func, cfg) {
+        let (func, cfg) = self.with_cfg();
+        if edit(func, cfg) {
             self.forget_control_flow();
         }
     }

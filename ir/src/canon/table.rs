@@ -13,17 +13,44 @@ pub(super) struct Pass {
 }
 
 // An unreachable instruction may use its own result, which no other pass is ready for.
-const REMOVE_UNREACHABLE: Pass =
-    Pass { name: "remove-unreachable", summary: None, run: remove_unreachable::run, needs: Signs::empty() };
+const REMOVE_UNREACHABLE: Pass = required("remove-unreachable", remove_unreachable::run);
 const MERGE_BLOCKS: Pass = optional("merge-blocks", "join a block to the only one that jumps to it", merge_blocks::run);
 const PROMOTE: Pass = optional("promote", "keep stack objects in SSA values", promote::run);
+const SROA: Pass = optional("sroa", "split stack objects into their fields", sroa::run);
+const INLINE: Pass = optional("inline", "put a function's body in the place of its call", inline::run);
+const INHERIT: Pass = required("inherit-attributes", attributes::inherit);
+const ROTATE: Pass = optional("rotate", "move a loop's test to its end", loops::rotate::run);
+const HOIST: Pass = optional("hoist", "move invariant computations and loads out of loops", loops::hoist::run);
+const UNROLL: Pass = optional("unroll", "repeat the body of a small loop with a constant count", loops::unroll::run);
 
 /// For the functions that show a sign of work, callees first.
-pub(super) const HEAVY: &[Pass] = &[REMOVE_UNREACHABLE, PROMOTE, MERGE_BLOCKS];
+pub(super) const HEAVY: &[Pass] = &[
+    REMOVE_UNREACHABLE,
+    PROMOTE,
+    INLINE,
+    INHERIT,
+    SROA,
+    PROMOTE,
+    MERGE_BLOCKS,
+    ROTATE,
+    MERGE_BLOCKS.after(Signs::LOOPS),
+    HOIST.after(Signs::LOOPS),
+    UNROLL.after(Signs::LOOPS),
+    SROA.after(Signs::UNROLLED),
+    PROMOTE.after(Signs::UNROLLED),
+    MERGE_BLOCKS.after(Signs::LOOPS),
+    optional("mark-tail-calls", "mark the calls that need nothing in the frame", mark_tail_calls::run),
+    optional("infer-attributes", "find the functions that are pure, or do not unwind or return", attributes::infer),
+    required("compact", copy::compact),
+];
+
+/// For the functions that call an `alwaysinline` one, but are not to be optimized.
+pub(super) const FORCED: &[Pass] = &[REMOVE_UNREACHABLE, required("inline-always", inline::run_forced)];
 
 /// For every function, afterwards.
 pub(super) const LIGHT: &[Pass] = &[
     REMOVE_UNREACHABLE,
+    required("lower-queries", lower_queries::run),
     MERGE_BLOCKS,
     optional("if-convert", "turn cheap, safe arms into selects", if_convert::run),
     // Before the truncates of a sum can be absorbed.
@@ -45,12 +72,15 @@ pub fn optional_passes() -> impl Iterator<Item = (&'static str, &'static str)> {
     [REMOVE_UNUSED].into_iter().chain(on_functions).collect::<indexmap::IndexSet<_>>().into_iter()
 }
 
+const fn required(name: &'static str, run: fn(&mut Subject)) -> Pass {
+    Pass { name, summary: None, run, needs: Signs::empty() }
+}
+
 const fn optional(name: &'static str, summary: &'static str, run: fn(&mut Subject)) -> Pass {
     Pass { name, summary: Some(summary), run, needs: Signs::empty() }
 }
 
 impl Pass {
-    #[allow(dead_code)]
     const fn after(self, needs: Signs) -> Self {
         Self { needs, ..self }
     }

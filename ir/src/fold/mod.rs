@@ -11,7 +11,8 @@ use smallvec::smallvec;
 pub use int::is_sign_of;
 
 use crate::{
-    ApInt, Builder, CastOp, Constant, Flags, FloatPredicate, Function, Op, Type, UnOp, Value, ValueList, eval,
+    ApInt, Builder, CastOp, Constant, Flags, FloatPredicate, Function, Intrinsic, Op, Type, UnOp, Value, ValueList,
+    eval,
 };
 
 /// A fold builds through the same builder, and so may start others, this many deep.
@@ -48,6 +49,7 @@ fn single(build: &mut Builder, op: Op, args: &[Value], ty: Type) -> Option<Value
         (Op::Unary(UnOp::Freeze), &[value]) if is_undefined(build, value) => Some(build.zero(ty)),
         (Op::Select, &[condition, then, otherwise]) => select(build, condition, then, otherwise),
         (Op::PtrAdd { .. }, &[pointer, index]) => is_zero(build, index).then_some(pointer),
+        (Op::Intrinsic(Intrinsic::IsConstant), &[value]) => bits_of(build, value).map(|_| build.int(ty, 1)),
         (Op::Pack, _) => parts::pack(build, args, ty),
         (Op::ExtractElement, &[vector, index]) => parts::extract(build, vector, index),
         (Op::InsertElement, &[vector, value, index]) => parts::insert(build, vector, value, index),

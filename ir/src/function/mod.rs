@@ -286,6 +286,12 @@ impl Function {
         }
     }
 
+    /// The size of an `alloca` that is a slot of the frame.
+    pub fn slot_size(&self, inst: InstId) -> Option<u64> {
+        let Op::Alloca { size, .. } = self.op(inst) else { return None };
+        size.checked_mul(self.as_u64(self.args(inst)[0])?).filter(|_| self.block_of(inst) == self.entry())
+    }
+
     /// Whether nothing needs the instruction.
     pub fn is_dead(&self, inst: InstId) -> bool {
         self.results(inst).all(|result| self.use_count(result) == 0) && !self.must_run(inst)
@@ -365,15 +371,17 @@ impl Function {
         self.as_int(value)?.to_u64()
     }
 
+    pub fn constants_in_use(&self) -> impl Iterator<Item = (Value, &Constant)> {
+        let all = self.constants.iter().map(|((_, constant), &value)| (value, constant));
+        all.filter(|&(value, _)| self.use_count(value) > 0)
+    }
+
     /// The globals whose addresses are operands, each with a user. One may come more than once.
     pub fn referenced_globals(&self) -> impl Iterator<Item = (GlobalId, InstId)> {
-        let in_use = self
-            .constants
-            .iter()
-            .filter_map(|((_, constant), value)| Some((constant, value, self.users(*value).next()?)));
-        in_use.flat_map(move |(constant, value, user)| {
-            let lanes = if let Constant::Vector(lanes) = constant { lanes } else { std::slice::from_ref(value) };
-            lanes.iter().filter_map(move |&lane| match self.as_constant(lane)? {
+        self.constants_in_use().flat_map(move |(value, constant)| {
+            let user = self.users(value).next().expect("it is in use");
+            let lanes = if let Constant::Vector(lanes) = constant { &lanes[..] } else { &[] };
+            lanes.iter().copied().chain([value]).filter_map(move |lane| match self.as_constant(lane)? {
                 Constant::Address(Symbol::Global(id), _) => Some((*id, user)),
                 _ => None,
             })

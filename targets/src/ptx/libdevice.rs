@@ -21,6 +21,11 @@ pub fn specialize(module: &mut Module, gpu: Gpu) -> Result<()> {
         _ => 0,
     })?;
     ir::prune(module, is_exported);
+    // They can then be dropped once they are inlined.
+    let functions = module.globals.values_mut().filter(|global| global.name.starts_with(PREFIX.as_bytes()));
+    functions
+        .filter(|global| global.is_defined() && !is_exported(global))
+        .for_each(|global| global.linkage = Linkage::Internal);
     Ok(())
 }
 

@@ -38,6 +38,7 @@ fn module_flag(name: &str, value: &Element, loc: Loc, module: &mut Module) -> Re
         return Err(Diagnostic::unsupported(loc, format_args!("the module flag '{name}'")));
     }
     module.is_for_executable |= name == "PIE Level" && number != Some(0);
+    module.is_position_independent |= name == "PIC Level" && number != Some(0);
     if let Some((name, number)) = name.strip_prefix("nvvm-reflect-").zip(number) {
         module.reflect_flags.insert(name.to_owned(), number as u32);
     }

@@ -106,6 +106,7 @@ impl<'a> FnAttributes<'a> {
             }
             // Every frame touches each of its pages.
             (b"probe-stack", "inline-asm") => {}
+            (b"disable-tail-calls", "true") => self.attrs |= FnAttrs::NO_TAIL_CALLS,
             ([b'n', b'v', b'v', b'm', b'.', name @ ..], numbers) => {
                 let is_known = self.set_bound(&String::from_utf8_lossy(name), numbers).is_some();
                 self.refused = self.refused.or((!is_known).then_some(token));

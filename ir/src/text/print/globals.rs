@@ -52,7 +52,11 @@ impl Printer<'_> {
             let name = quoted(format!("nvvm-reflect-{name}").as_bytes());
             self.metadata.node(format!("i32 4, !{name}, i32 {value}"))
         };
-        let flags: Vec<_> = module.reflect_flags.iter().map(flag).collect();
+        let mut flags: Vec<_> = module.reflect_flags.iter().map(flag).collect();
+        let levels = [(module.is_position_independent, "i32 8, !\"PIC"), (module.is_for_executable, "i32 7, !\"PIE")];
+        for (_, start) in levels.into_iter().filter(|&(is_set, _)| is_set) {
+            flags.push(self.metadata.node(format!("{start} Level\", i32 2")));
+        }
         if !flags.is_empty() {
             put!(self.out, "!llvm.module.flags = !{{{}}}\n", list(flags));
         }

@@ -52,6 +52,7 @@ pub fn fn_attributes(attrs: FnAttrs, target: &TargetAttrs) -> String {
             FnAttrs::READONLY if attrs.contains(FnAttrs::READNONE) => {}
             FnAttrs::READONLY => text += " memory(read)",
             FnAttrs::FRAME_POINTER => text += " \"frame-pointer\"=\"all\"",
+            FnAttrs::NO_TAIL_CALLS => text += " \"disable-tail-calls\"=\"true\"",
             _ => put!(text, " {}", name.to_lowercase()),
         }
     }

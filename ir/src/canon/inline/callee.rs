@@ -1,0 +1,151 @@
+//! The functions that are through the heavy passes, and what decides whether one can be inlined.
+
+use std::sync::OnceLock;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use super::size_of;
+use crate::canon::copy::Outline;
+use crate::{
+    CallSite, Constant, FnAttrs, Function, GlobalId, Intrinsic, Linkage, Module, Op, Param, Symbol, Tail, TargetAttrs,
+};
+
+#[derive(Default)]
+pub struct Callees {
+    bodies: FxHashMap<GlobalId, Callee>,
+    references: SecondaryMap<GlobalId, References>,
+}
+
+#[derive(Clone, Copy, Default)]
+enum References {
+    #[default]
+    None,
+    /// One use in this function's body, and none in any other place or module.
+    One(GlobalId),
+    Many,
+}
+
+impl Callees {
+    /// Starts with no function finished.
+    pub fn new(module: &Module) -> Self {
+        let mut references = SecondaryMap::new();
+        for func in &module.functions {
+            for (value, constant) in func.constants_in_use() {
+                if let Constant::Address(Symbol::Global(id), _) = *constant {
+                    let is_first = matches!(references[id], References::None) && func.use_count(value) == 1;
+                    references[id] = if is_first { References::One(func.id) } else { References::Many };
+                }
+            }
+        }
+        let exported = module.globals.iter().filter(|(_, global)| !global.linkage.is_local()).map(|(id, _)| id);
+        exported.chain(module.references_outside_bodies()).for_each(|id| references[id] = References::Many);
+        Self { bodies: FxHashMap::default(), references }
+    }
+
+    pub fn add(&mut self, func: Function) {
+        self.bodies.insert(func.id, Callee { func, facts: OnceLock::new() });
+    }
+
+    pub fn get(&self, id: GlobalId) -> Option<&Callee> {
+        self.bodies.get(&id)
+    }
+
+    pub fn take(&mut self, id: GlobalId) -> Option<Function> {
+        self.bodies.remove(&id).map(|callee| callee.func)
+    }
+
+    /// Whether the function's callers may gain by its being finished first. Waiting for all would close large cycles,
+    /// which might then be cut at a small function.
+    pub fn is_worth_waiting_for(&self, module: &Module, func: &Function) -> bool {
+        const MAX_RAW_SIZE: usize = 800;
+        func.inst_bound() <= MAX_RAW_SIZE
+            || self.sole_caller(func.id).is_some()
+            || module.declaration(func.id).attrs.intersects(FnAttrs::ALWAYSINLINE | FnAttrs::INLINEHINT)
+    }
+
+    pub fn sole_caller(&self, id: GlobalId) -> Option<GlobalId> {
+        if let References::One(caller) = self.references[id] { Some(caller) } else { None }
+    }
+}
+
+pub struct Callee {
+    pub func: Function,
+    facts: OnceLock<Facts>,
+}
+
+pub(super) struct Facts {
+    pub outline: Outline,
+    pub size: usize,
+    pub is_one_block: bool,
+    pub frame_bytes: u64,
+    /// It grows its frame, or asks where that is. Only `alwaysinline` overrides this.
+    pub needs_own_frame: bool,
+    /// It recurses, has labels, or makes a call that depends on which function makes it.
+    is_bound_to_place: bool,
+}
+
+impl Callee {
+    pub(super) fn facts(&self) -> &Facts {
+        self.facts.get_or_init(|| Facts::new(&self.func))
+    }
+
+    /// Whether the body does in the caller what the call would.
+    pub(super) fn fits(&self, module: &Module, caller: GlobalId, site: &CallSite) -> bool {
+        let (ours, theirs) = (module.declaration(self.func.id), module.declaration(caller));
+        let (declared, given) = (&*self.func.signature, &site.signature);
+        let passes_alike = |(a, b): (&Param, &Param)| a.shape == b.shape && a.byval.is_some() == b.byval.is_some();
+        let protection = |attrs: FnAttrs| (attrs & (FnAttrs::SSP | FnAttrs::SSPSTRONG | FnAttrs::SSPREQ)).bits();
+        let is_same_everywhere = matches!(
+            module.globals[self.func.id].linkage,
+            Linkage::LinkonceOdr | Linkage::WeakOdr | Linkage::AvailableExternally
+        );
+        (is_same_everywhere || module.has_final_definition(self.func.id))
+            && (declared.fixed_params, declared.params.len()) == (None, given.params.len())
+            && declared.params.iter().zip(&given.params).chain([(&declared.result, &given.result)]).all(passes_alike)
+            && ours.kernel.is_none()
+            && !ours.attrs.contains(FnAttrs::RETURNS_TWICE)
+            && ours.personality.is_none_or(|personality| theirs.personality == Some(personality))
+            && runs_wherever(&ours.target, &theirs.target)
+            && !self.facts().is_bound_to_place
+            && (protection(ours.attrs) <= protection(theirs.attrs) || self.facts().frame_bytes == 0)
+    }
+}
+
+impl Facts {
+    fn new(func: &Function) -> Self {
+        let mut facts = Self {
+            outline: Outline::new(func),
+            size: func.all_insts().map(|inst| size_of(func, inst)).sum(),
+            is_one_block: func.blocks().count() == 1,
+            frame_bytes: 0,
+            needs_own_frame: false,
+            is_bound_to_place: !func.labels.is_empty() || func.referenced_globals().any(|(id, _)| id == func.id),
+        };
+        for inst in func.all_insts() {
+            match func.op(inst) {
+                Op::Alloca { .. } => match func.slot_size(inst) {
+                    Some(size) => facts.frame_bytes = facts.frame_bytes.saturating_add(size),
+                    None => facts.needs_own_frame = true,
+                },
+                Op::Intrinsic(Intrinsic::FrameAddress | Intrinsic::ReturnAddress) => facts.needs_own_frame = true,
+                Op::Call(call) | Op::Invoke(call) => {
+                    let site = &func.calls[call];
+                    facts.is_bound_to_place |= site.tail == Tail::Must || site.attrs.contains(FnAttrs::RETURNS_TWICE);
+                }
+                _ => {}
+            }
+        }
+        facts
+    }
+}
+
+/// Whether the caller's processor has all that the callee may use.
+fn runs_wherever(callee: &TargetAttrs, caller: &TargetAttrs) -> bool {
+    fn features(attrs: &TargetAttrs) -> impl Iterator<Item = &str> {
+        attrs.features.iter().flat_map(|list| list.split(',')).filter(|feature| feature.starts_with('+'))
+    }
+    callee == caller
+        || (callee.cpu.is_none() || callee.cpu == caller.cpu)
+            && features(callee).all(|needed| features(caller).any(|feature| feature == needed))
+}
