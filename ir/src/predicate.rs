@@ -33,6 +33,16 @@ impl IntPredicate {
         [Eq, Ne, Ult, Ule, Ugt, Uge, Ult, Ule, Ugt, Uge][self as usize]
     }
 
+    /// Whether `other` holds of any two operands of which `self` does.
+    pub fn implies(self, other: Self) -> bool {
+        use IntPredicate::*;
+        self == other
+            || matches!(
+                (self, other),
+                (Eq, Ule | Uge | Sle | Sge) | (Ult, Ule | Ne) | (Ugt, Uge | Ne) | (Slt, Sle | Ne) | (Sgt, Sge | Ne)
+            )
+    }
+
     pub fn is_equality(self) -> bool {
         matches!(self, Self::Eq | Self::Ne)
     }

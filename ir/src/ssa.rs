@@ -88,17 +88,18 @@ impl<'a> Ssa<'a> {
 
     /// After an instruction has been copied into other blocks, gives each use of `original` outside its block the copy
     /// that reaches it. A use in a block of `copies` is taken to come before that copy, unless it is a phi's on an edge
-    /// from there.
+    /// from there. The original may have gone with its block.
     pub fn repair(&mut self, func: &mut Function, original: Value, copies: &[(BlockId, Value)]) {
-        let home = func.block_of(func.def_inst(original).expect("only an instruction is copied"));
+        let def = func.def_inst(original).expect("only an instruction is copied");
+        let home = (!func.is_removed(def)).then(|| func.block_of(def));
         self.start(func.ty(original));
-        self.define(home, Definition::Value(original));
+        home.into_iter().for_each(|home| self.define(home, Definition::Value(original)));
         copies.iter().for_each(|&(block, copy)| self.define(block, Definition::Value(copy)));
         for at in func.uses(original).collect::<SmallVec<[_; 8]>>() {
             let (user, index) = func.use_site(at);
             let value = match func.op(user) {
                 Op::Phi => self.at_end(func, func.targets(user)[index]),
-                _ if func.block_of(user) == home => continue,
+                _ if Some(func.block_of(user)) == home => continue,
                 _ => self.at_start(func, func.block_of(user)),
             };
             func.set_use(at, value);

@@ -26,7 +26,8 @@ impl Dominators {
         let mut tree = Self { parents: SecondaryMap::new(), subtrees: SecondaryMap::new() };
         tree.subtrees[blocks[0]] = 0..sizes[0];
         let mut next_free = vec![1; blocks.len()];
-        for number in 1..blocks.len() {
+        // With siblings in reverse postorder, the preorder of the tree has each forward edge point forwards too.
+        for number in cfg.reverse_postorder()[1..].iter().map(|&block| cfg.preorder_number(block)) {
             let start = next_free[immediate[number]];
             next_free[immediate[number]] += sizes[number];
             next_free[number] = start + 1;

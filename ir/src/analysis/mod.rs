@@ -6,6 +6,8 @@ mod cfg;
 mod counter_range;
 mod demanded_bits;
 mod dominators;
+mod facts;
+mod interval;
 mod known_bits;
 mod tbaa;
 
@@ -15,6 +17,10 @@ pub use cfg::Cfg;
 pub use counter_range::{Counter, CounterRanges};
 pub use demanded_bits::{demanded_bits, demanded_bits_at};
 pub use dominators::Dominators;
+pub use facts::{
+    Claim, Fact, Junction, decide, facts_of_condition, facts_on_edge, is_never_null, narrow_by, tested_interval,
+};
+pub use interval::Interval;
 pub use known_bits::KnownBits;
 mod frequency;
 mod induction;

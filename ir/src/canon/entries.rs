@@ -7,7 +7,7 @@ use crate::analysis::Cfg;
 use crate::{BlockId, Function, Op, Position};
 
 /// Mending a phi takes time in its size, so the phis of a block with more predecessors are left alone.
-const MAX_PREDECESSORS: u32 = 64;
+const MAX_PREDECESSORS: u32 = 512;
 
 pub(super) struct Entries(SecondaryMap<BlockId, Entry>);
 

@@ -2,22 +2,28 @@
 
 use super::Subject;
 use super::entries::Entries;
-use crate::{BlockId, Op};
+use crate::analysis::Cfg;
+use crate::{BlockId, Function, Op};
 
 pub(super) fn run(subject: &mut Subject) {
-    subject.edit_control_flow(|func, cfg| {
-        let is_followed = |&block: &BlockId| match cfg.successors(block) {
-            &[next] => cfg.predecessors(next).len() == 1 && func.op(func.terminator(block)) == Op::Jump,
-            _ => false,
-        };
-        let heads: Vec<BlockId> = cfg.reverse_postorder().iter().copied().filter(is_followed).collect();
-        if heads.is_empty() {
-            return false;
+    subject.edit_control_flow(merge);
+}
+
+pub(super) fn merge(func: &mut Function, cfg: &Cfg) -> bool {
+    let is_followed = |&block: &BlockId| match cfg.successors(block) {
+        &[next] => cfg.predecessors(next).len() == 1 && func.op(func.terminator(block)) == Op::Jump,
+        _ => false,
+    };
+    let heads: Vec<BlockId> = cfg.reverse_postorder().iter().copied().filter(is_followed).collect();
+    if heads.is_empty() {
+        return false;
+    }
+    let mut entries = Entries::new(func, cfg);
+    let mut changed = false;
+    for head in heads {
+        while func.has_block(head) && entries.append_successor(func, head) {
+            changed = true;
         }
-        let mut entries = Entries::new(func, cfg);
-        for head in heads {
-            while func.has_block(head) && entries.append_successor(func, head) {}
-        }
-        true
-    });
+    }
+    changed
 }

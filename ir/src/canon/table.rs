@@ -16,6 +16,13 @@ pub(super) struct Pass {
 const REMOVE_UNREACHABLE: Pass = required("remove-unreachable", remove_unreachable::run);
 const MERGE_BLOCKS: Pass = optional("merge-blocks", "join a block to the only one that jumps to it", merge_blocks::run);
 const PROMOTE: Pass = optional("promote", "keep stack objects in SSA values", promote::run);
+const SIMPLIFY: Pass =
+    optional("simplify", "propagate constants, and give expressions their simplest form", simplify::run);
+const SIMPLIFY_CFG: Pass = optional("simplify-cfg", "drop needless edges, blocks and tests", simplify_cfg::run);
+const NUMBER_VALUES: Pass =
+    optional("number-values", "reuse what has been computed, loaded, stored or tested", number_values::run);
+const THREAD_JUMPS: Pass = optional("thread-jumps", "go around a branch that the way to it decides", thread_jumps::run);
+const DEAD_STORES: Pass = optional("dead-stores", "remove the stores that nothing reads", dead_stores::run);
 const SROA: Pass = optional("sroa", "split stack objects into their fields", sroa::run);
 const INLINE: Pass = optional("inline", "put a function's body in the place of its call", inline::run);
 const INHERIT: Pass = required("inherit-attributes", attributes::inherit);
@@ -31,14 +38,23 @@ pub(super) const HEAVY: &[Pass] = &[
     INHERIT,
     SROA,
     PROMOTE,
-    MERGE_BLOCKS,
+    SIMPLIFY,
+    SIMPLIFY_CFG,
+    THREAD_JUMPS,
+    NUMBER_VALUES,
+    SIMPLIFY,
+    SIMPLIFY_CFG,
     ROTATE,
     MERGE_BLOCKS.after(Signs::LOOPS),
     HOIST.after(Signs::LOOPS),
     UNROLL.after(Signs::LOOPS),
     SROA.after(Signs::UNROLLED),
     PROMOTE.after(Signs::UNROLLED),
-    MERGE_BLOCKS.after(Signs::LOOPS),
+    NUMBER_VALUES.after(Signs::LOOPS),
+    SIMPLIFY.after(Signs::LOOPS),
+    SIMPLIFY_CFG.after(Signs::LOOPS),
+    THREAD_JUMPS,
+    DEAD_STORES,
     optional("mark-tail-calls", "mark the calls that need nothing in the frame", mark_tail_calls::run),
     optional("infer-attributes", "find the functions that are pure, or do not unwind or return", attributes::infer),
     required("compact", copy::compact),

@@ -26,6 +26,7 @@ fn with_constant(build: &mut Builder, op: BinOp, a: Value, b: Value, constant: &
     use BinOp::*;
     match op {
         Add | Sub | Or | Xor | Shl | LShr | AShr if constant.is_zero() => Some(a),
+        UDiv | SDiv if constant.is_one() => Some(a),
         Mul if constant.is_zero() => Some(b),
         Mul => constant.exact_log2().map(|amount| build.binary_imm(Shl, a, amount)),
         Or if constant.is_all_ones() => Some(b),

@@ -6,7 +6,7 @@
 mod int;
 mod parts;
 
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 pub use int::is_sign_of;
 
@@ -67,8 +67,15 @@ fn evaluate(func: &Function, op: Op, args: &[Value], ty: Type) -> Option<ApInt> 
         Op::Binary(op) if ty.is_int() => eval::int::binary(op, flags, &first, arg(1)?).ok(),
         Op::Ternary(op) if ty.is_int() => Some(eval::int::funnel_shift(op, &first, arg(1)?, arg(2)?)),
         Op::ICmp(predicate) => Some(ApInt::new(1, predicate.holds(&first, arg(1)?))),
-        Op::Cast(op) if ty.float_kind().is_none() && !ty.is_vector() && op != CastOp::AddrSpaceCast => {
-            eval::int::cast(op, flags, arg(0)?, ty.bits()).ok()
+        Op::Cast(CastOp::AddrSpaceCast | CastOp::Bitcast) | Op::Unary(UnOp::Canonicalize) => None,
+        // Whether a multiplication and an addition are fused is the target's choice, and libm's results are its own.
+        Op::Unary(_) | Op::Binary(_) | Op::Cast(_) | Op::FCmp(_) | Op::IsFpClass(_) | Op::ThreeWayCmp(_) => {
+            let operands: SmallVec<[ApInt; 2]> = args.iter().map(|&arg| bits_of(func, arg)).collect::<Option<_>>()?;
+            let operands: SmallVec<[&ApInt; 2]> = operands.iter().collect();
+            let (bits, _) = eval::lane(op, flags, &operands, func.ty(args[0]), ty)?.ok()?;
+            // The bits of a NaN are the processor's to choose.
+            let is_nan = |kind| bits.to_u128().is_some_and(|bits| eval::float::compare(kind, bits, 0).is_none());
+            (!ty.float_kind().is_some_and(is_nan)).then_some(bits)
         }
         _ => None,
     }
@@ -83,7 +90,7 @@ fn select(func: &Function, condition: Value, then: Value, otherwise: Value) -> O
 }
 
 /// The bits of a scalar constant.
-fn bits_of(func: &Function, value: Value) -> Option<ApInt> {
+pub(crate) fn bits_of(func: &Function, value: Value) -> Option<ApInt> {
     match func.as_constant(value)? {
         Constant::Int(bits) => Some(bits.clone()),
         Constant::Float(bits) => Some(ApInt::new(func.ty(value).bits(), *bits)),
@@ -96,7 +103,7 @@ pub fn is_zero(func: &Function, value: Value) -> bool {
     func.as_int(value).is_some_and(ApInt::is_zero)
 }
 
-fn is_poison(func: &Function, value: Value) -> bool {
+pub(crate) fn is_poison(func: &Function, value: Value) -> bool {
     func.as_constant(value) == Some(&Constant::Poison)
 }
 

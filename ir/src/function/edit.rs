@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use cranelift_entity::{EntityList, EntityRef};
+use cranelift_entity::{EntityList, EntityRef, EntitySet};
 use smallvec::SmallVec;
 
 use super::{BlockData, BlockId, Def, Function, InstData, InstId, Use, UseLink, Value, ValueData};
@@ -189,6 +189,22 @@ impl Function {
                 self.remove_inst(inst);
             }
         }
+    }
+
+    /// Removes all that no side effect depends on, cycles of phis included.
+    pub fn remove_dead_code(&mut self) {
+        let insts: Vec<InstId> = self.all_insts().collect();
+        let mut live = EntitySet::with_capacity(self.inst_bound());
+        let mut pending = Vec::new();
+        for &root in insts.iter().filter(|&&inst| self.must_run(inst)) {
+            live.insert(root);
+            pending.push(root);
+            while let Some(inst) = pending.pop() {
+                let operands = self.args(inst).iter().filter_map(|&arg| self.def_inst(arg));
+                pending.extend(operands.filter(|&def| live.insert(def)));
+            }
+        }
+        insts.into_iter().filter(|&inst| !live.contains(inst)).for_each(|inst| self.remove_inst(inst));
     }
 
     /// The new operation takes the same operands and gives the same results.

@@ -278,6 +278,12 @@ impl Function {
         self.targets(phi).iter().copied().zip(self.args(phi).iter().copied())
     }
 
+    /// What a value that is available at the start of `to` is when control comes there from `from`.
+    pub fn on_edge(&self, value: Value, from: BlockId, to: BlockId) -> Value {
+        let phi = self.def_inst(value).filter(|&def| self.op(def) == Op::Phi && self.block_of(def) == to);
+        phi.and_then(|phi| self.incoming(phi).find(|&(block, _)| block == from)).map_or(value, |(_, value)| value)
+    }
+
     /// Whether the instruction adds its operands: an `add`, or an `or` of values with no bit in common.
     pub fn is_sum(&self, inst: InstId) -> bool {
         match self.op(inst) {

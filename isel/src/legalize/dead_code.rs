@@ -1,32 +1,14 @@
 //! Removes what no side effect depends on, and the unused second results of what remains.
 
-use cranelift_entity::EntitySet;
 use ir::{BinOp, InstId, Op};
 
 use super::sweep::Legalizer;
 
 impl Legalizer<'_> {
     pub fn remove_dead_code(&mut self) {
-        let insts: Vec<InstId> = self.all_insts().collect();
-        let mut live = EntitySet::with_capacity(self.inst_bound());
-        let mut pending = Vec::new();
-        for &root in insts.iter().filter(|&&inst| self.must_run(inst)) {
-            live.insert(root);
-            pending.push(root);
-            while let Some(inst) = pending.pop() {
-                pending.extend(
-                    self.args(inst).iter().filter_map(|&arg| self.def_inst(arg)).filter(|&def| live.insert(def)),
-                );
-            }
-        }
-        let mut pairs = Vec::new();
-        for inst in insts {
-            if !live.contains(inst) {
-                self.remove_inst(inst);
-            } else if matches!(self.op(inst), Op::Overflow(_) | Op::MulWide(_)) {
-                pairs.push(inst);
-            }
-        }
+        ir::Function::remove_dead_code(self);
+        let is_pair = |&inst: &InstId| matches!(self.op(inst), Op::Overflow(_) | Op::MulWide(_));
+        let pairs: Vec<InstId> = self.all_insts().filter(is_pair).collect();
         self.explain_pairs();
         pairs.into_iter().for_each(|inst| self.drop_second_result(inst));
     }

@@ -4,8 +4,9 @@
 //! Nothing is frozen: `a` is poison only if the old condition was, and `b` is reached only where it decided that.
 //! An undefined `a` may go either way, and both lead where the old branch would have gone if `b` decides.
 
+use ir::analysis::Junction;
 use ir::edges::{EdgeEdits, remove_terminator, set_weights};
-use ir::{BinOp, BlockId, Builder, Function, InstId, Op, Position, Value};
+use ir::{BlockId, Builder, Function, Op, Position};
 
 use crate::Context;
 
@@ -32,41 +33,24 @@ pub fn run(func: &mut Function, cx: &Context) -> ir::Result<()> {
     Ok(())
 }
 
-/// `first` is evaluated first, and alone decides if it is `decisive`.
-struct Joined {
-    inst: InstId,
-    first: Value,
-    second: Value,
-    decisive: bool,
-}
-
-fn as_joined(func: &Function, value: Value) -> Option<Joined> {
-    let (first, second, decisive) = match func.expr(value)? {
-        (Op::Binary(BinOp::And), &[first, second]) => (first, second, false),
-        (Op::Binary(BinOp::Or), &[first, second]) => (first, second, true),
-        (Op::Select, &[first, second, no]) if func.as_u64(no) == Some(0) => (first, second, false),
-        (Op::Select, &[first, yes, second]) if func.as_u64(yes) == Some(1) => (first, second, true),
-        _ => return None,
-    };
-    Some(Joined { inst: func.def_inst(value)?, first, second, decisive })
-}
-
-fn joined_condition(func: &Function, block: BlockId) -> Option<Joined> {
+fn joined_condition(func: &Function, block: BlockId) -> Option<Junction> {
     let branch = Some(func.terminator(block)).filter(|&inst| func.op(inst) == Op::Branch)?;
     let condition = func.args(branch)[0];
-    let joined = as_joined(func, condition).filter(|_| func.use_count(condition) == 1)?;
+    let joined = Junction::of(func, condition).filter(|_| func.use_count(condition) == 1)?;
     let is_test = |value| {
         let is_comparison = matches!(func.expr(value), Some((Op::ICmp(_) | Op::FCmp(_), _)));
-        func.use_count(value) == 1 && (is_comparison || as_joined(func, value).is_some())
+        func.use_count(value) == 1 && (is_comparison || Junction::of(func, value).is_some())
     };
-    (func.block_of(joined.inst) == block && is_test(joined.first) && is_test(joined.second)).then_some(joined)
+    (func.block_of(func.def_inst(condition)?) == block && is_test(joined.first) && is_test(joined.second))
+        .then_some(joined)
 }
 
-fn split(func: &mut Function, block: BlockId, second: BlockId, joined: Joined) {
+fn split(func: &mut Function, block: BlockId, second: BlockId, joined: Junction) {
     let branch = func.terminator(block);
     let (then, otherwise, loc) = (func.targets(branch)[0], func.targets(branch)[1], func.loc(branch));
+    let condition = func.def_inst(func.args(branch)[0]).expect("a junction is an instruction");
     let weights = remove_terminator(func, branch);
-    func.remove_inst(joined.inst);
+    func.remove_inst(condition);
     let [taken, not_taken] = if joined.decisive { [then, second] } else { [second, otherwise] };
     let early = Builder::at_end(func, block, loc).branch(joined.first, taken, not_taken);
     let late = Builder::at_end(func, second, loc).branch(joined.second, then, otherwise);

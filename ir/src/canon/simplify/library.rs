@@ -1,0 +1,67 @@
+//! Calls of the C library that are operations or constants, and intrinsics whose answer is known.
+
+use smallvec::smallvec;
+
+use super::{Change, Site, memory};
+use crate::{
+    Access, Align, CastOp, Constant, Flags, FnAttrs, Intrinsic, Op, Symbol, Tail, Type, UnOp, Value, ValueList, fold,
+};
+
+/// The longest constant string that is measured.
+const MAX_STRING: usize = 4096;
+
+pub(super) fn call(site: &mut Site) -> Option<Change> {
+    let Op::Call(call) = site.op(site.inst) else { return None };
+    let &Constant::Address(Symbol::Global(id), 0) = site.as_constant(site.args(site.inst)[0])? else { return None };
+    let (callee, call) = (&site.module.globals[id], &site.calls[call]);
+    let is_builtin = !callee.is_defined() && !call.attrs.contains(FnAttrs::NOBUILTIN) && call.tail != Tail::Must;
+    (is_builtin && site.results(site.inst).len() == 1).then_some(())?;
+
+    let (args, ty) = (ValueList::from_slice(&site.args(site.inst)[1..]), site.ty(site.value()));
+    let sets_no_errno = call.attrs.contains(FnAttrs::READNONE);
+    let value = match (&*callee.name, &args[..]) {
+        (b"memcpy" | b"memmove" | b"memset", &[to, source, length]) if ty == Type::PTR && site.ty(to) == ty => {
+            bulk_operation(site, &callee.name, [to, source, length])?
+        }
+        (b"strlen", &[string]) if ty == Type::I64 => {
+            let length =
+                memory::constant_bytes(site.module, site, string)?.take(MAX_STRING).position(|byte| byte == 0)?;
+            site.int(ty, length as i64)
+        }
+        (name, &[operand]) if site.ty(operand) == ty => {
+            let op = match (name, ty) {
+                (b"abs", Type::I32) | (b"labs" | b"llabs", Type::I64) => UnOp::Abs,
+                (b"fabs", Type::F64) | (b"fabsf", Type::F32) => UnOp::FAbs,
+                (b"sqrt", Type::F64) | (b"sqrtf", Type::F32) if sets_no_errno => UnOp::Sqrt,
+                _ => return None,
+            };
+            site.unary(op, operand)
+        }
+        _ => return None,
+    };
+    Some(Change::Replace(smallvec![value]))
+}
+
+fn bulk_operation(site: &mut Site, name: &[u8], [to, source, length]: [Value; 3]) -> Option<Value> {
+    let access = Access::aligned(Align::ONE);
+    let (op, source) = match (name, site.ty(source)) {
+        _ if site.ty(length) != Type::I64 => return None,
+        (b"memcpy", Type::PTR) => (Op::MemCopy(access), source),
+        (b"memmove", Type::PTR) => (Op::MemMove(access), source),
+        (b"memset", Type::I32) => (Op::MemSet(access), site.cast(CastOp::Trunc, source, Type::I8)),
+        _ => return None,
+    };
+    site.values(op, Flags::empty(), &[to, source, length], &[]);
+    Some(to)
+}
+
+pub(super) fn intrinsic(site: &mut Site, intrinsic: Intrinsic) -> Option<Change> {
+    let operand = *site.args(site.inst).first()?;
+    match intrinsic {
+        Intrinsic::Assume if site.as_u64(operand) == Some(1) => Some(Change::Replace(ValueList::new())),
+        Intrinsic::IsConstant if fold::bits_of(site, operand).is_some() => {
+            Some(Change::Replace(smallvec![site.truth(true)]))
+        }
+        _ => None,
+    }
+}
