@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use crate::target_dir;
 
 /// The folder that `fill` fills, which it does once for each `name` and `inputs`.
-pub(crate) fn cached(name: &str, inputs: impl Hash, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+pub fn cached(name: &str, inputs: impl Hash, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let folder = target_dir().join(format!("{name}-{:016x}", FxBuildHasher.hash_one(inputs)));
     let parent = folder.parent().expect("it lies in the target folder");
 

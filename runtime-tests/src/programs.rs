@@ -4,9 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -14,7 +12,7 @@ use serde::Deserialize;
 
 use crate::cache::cached;
 use crate::compiler::cargo;
-use crate::{Run, Tool, link};
+use crate::{Cpu, Run, Tool};
 
 /// A C library with a driver, `programs/NAME.c`, that does real work with it and prints checksums.
 #[derive(Clone, Debug, Deserialize, Hash)]
@@ -33,21 +31,41 @@ pub struct Program {
     flags: Vec<String>,
 }
 
-/// A way to turn C into IR.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FrontEnd {
-    pub clang: Tool,
-    pub level: &'static str,
+/// A kind of IR that clang makes of C.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Ir {
+    Optimized,
+    /// Optimized, without the vectorizers.
+    Scalar,
+    /// What the front end gives the optimizer at `-O2`, and minicc when it compiles C.
+    Naive,
+    /// That of `-O0`, whose functions are all `optnone`.
+    Unoptimized,
+    /// Optimized by the oldest clang whose IR minicc reads.
+    Old,
 }
 
-impl FrontEnd {
-    pub const OPTIMIZED: Self = Self { clang: Tool::Clang, level: "-O2" };
-    pub const UNOPTIMIZED: Self = Self { clang: Tool::Clang, level: "-O0" };
-    pub const OLD: Self = Self { clang: Tool::OldClang, level: "-O2" };
-
-    pub fn name(self) -> String {
-        format!("{}{}", self.clang, self.level)
+impl Ir {
+    pub fn clang(self) -> Tool {
+        if self == Self::Old { Tool::OldClang } else { Tool::Clang }
     }
+
+    pub fn flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Optimized | Self::Old => &["-O2"],
+            Self::Scalar => &["-O2", "-fno-vectorize", "-fno-slp-vectorize"],
+            Self::Naive => &["-O2", "-Xclang", "-disable-llvm-passes"],
+            Self::Unoptimized => &["-O0"],
+        }
+    }
+}
+
+/// A program's C, ready for any compiler.
+pub struct Source {
+    /// The files, each under a name that no other has.
+    pub files: BTreeMap<String, PathBuf>,
+    pub flags: Vec<String>,
 }
 
 impl Program {
@@ -58,58 +76,52 @@ impl Program {
     }
 
     /// The program's IR files, one for each C file.
-    pub fn modules(&self, front_end: FrontEnd) -> Result<Vec<PathBuf>> {
-        let emit = |folder: &Path| self.compile_sources(front_end, &["-S", "-emit-llvm"], "ll", folder);
-        matching(&self.cached(front_end, "ir", emit)?, "*.ll")
+    pub fn modules(&self, cpu: Cpu, ir: Ir) -> Result<Vec<PathBuf>> {
+        let emit = |folder: &Path| self.compile_sources(cpu, ir, &["-S", "-emit-llvm"], "ll", folder);
+        matching(&self.cached(cpu, ir, "ir", emit)?, "*.ll")
     }
 
     /// What clang's own build of the program prints.
-    pub fn expected_output(&self) -> Result<String> {
-        let front_end = FrontEnd::UNOPTIMIZED;
-        let folder = self.cached(front_end, "output", |folder| {
-            self.compile_sources(front_end, &["-c"], "o", folder)?;
-            let output = link(matching(folder, "*.o")?, &folder.join("program"))?.succeed()?;
+    pub fn expected_output(&self, cpu: Cpu) -> Result<String> {
+        let folder = self.cached(cpu, Ir::Unoptimized, "output", |folder| {
+            self.compile_sources(cpu, Ir::Unoptimized, &["-c"], "o", folder)?;
+            let output = cpu.link(matching(folder, "*.o")?, &folder.join("program"))?.succeed()?;
             ensure!(!output.is_empty(), "{} prints nothing to compare", self.name);
             Ok(fs::write(folder.join("stdout"), output)?)
         })?;
         Ok(fs::read_to_string(folder.join("stdout"))?)
     }
 
+    pub fn source(&self) -> Result<Source> {
+        let root = self.fetch()?.join(&self.root);
+        let mut files = BTreeMap::from([("main.c".to_owned(), self.driver())]);
+        for pattern in &self.sources {
+            for file in matching(&root, pattern)? {
+                files.insert(file.strip_prefix(&root)?.to_string_lossy().replace('/', "-"), file);
+            }
+        }
+        let includes = [drivers(), root.clone()].into_iter().chain(self.include.iter().map(|path| root.join(path)));
+        let includes = includes.map(|folder| format!("-I{}", folder.display()));
+        let flags = COMMON_FLAGS.map(String::from).into_iter().chain(self.flags.clone()).chain(includes).collect();
+        Ok(Source { files, flags })
+    }
+
     /// The folder that `fill` fills. It runs again only when the program's entry, its driver or clang has changed.
-    fn cached(&self, front_end: FrontEnd, kind: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-        let mut inputs = vec![front_end.clang.command().arg("--version").succeed()?];
+    fn cached(&self, cpu: Cpu, ir: Ir, kind: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        let mut inputs = vec![ir.clang().command().arg("--version").succeed()?];
         for file in matching(&drivers(), "*.h")?.into_iter().chain([self.driver()]) {
             inputs.push(fs::read_to_string(file)?);
         }
-        cached(&format!("programs/{}-{}-{kind}", self.name, front_end.name()), (self, COMMON_FLAGS, inputs), fill)
+        cached(&format!("programs/{}-{cpu}-{ir}-{kind}", self.name), (self, COMMON_FLAGS, ir.flags(), inputs), fill)
     }
 
-    fn compile_sources(&self, front_end: FrontEnd, mode: &[&str], extension: &str, folder: &Path) -> Result<()> {
-        let root = self.fetch()?.join(&self.root);
-        self.source_files(&root)?.par_iter().try_for_each(|(name, source)| {
-            let output = folder.join(name).with_extension(extension);
-            self.clang(front_end, &root).args(mode).arg(source).arg("-o").arg(output).succeed().map(drop)
+    fn compile_sources(&self, cpu: Cpu, ir: Ir, mode: &[&str], extension: &str, folder: &Path) -> Result<()> {
+        let Source { files, flags } = self.source()?;
+        files.par_iter().try_for_each(|(name, source)| {
+            let mut clang = ir.clang().command();
+            clang.arg(cpu.clang_target()).args(ir.flags()).args(&flags).args(mode).arg(source);
+            clang.arg("-o").arg(folder.join(name).with_extension(extension)).succeed().map(drop)
         })
-    }
-
-    fn clang(&self, front_end: FrontEnd, root: &Path) -> Command {
-        let mut clang = front_end.clang.command();
-        clang.arg(front_end.level).args(COMMON_FLAGS).args(&self.flags);
-        for folder in [drivers(), root.into()].into_iter().chain(self.include.iter().map(|path| root.join(path))) {
-            clang.arg("-I").arg(folder);
-        }
-        clang
-    }
-
-    /// The C files, each under a name that no other has.
-    fn source_files(&self, root: &Path) -> Result<BTreeMap<String, PathBuf>> {
-        let mut files = BTreeMap::from([("main.c".to_owned(), self.driver())]);
-        for pattern in &self.sources {
-            for file in matching(root, pattern)? {
-                files.insert(file.strip_prefix(root)?.to_string_lossy().replace('/', "-"), file);
-            }
-        }
-        Ok(files)
     }
 
     fn driver(&self) -> PathBuf {

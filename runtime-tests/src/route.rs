@@ -1,12 +1,13 @@
 //! The ways from IR files to a running program.
 
-use std::ffi::OsStr;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use ir::{Module, Sources};
 
-use crate::{Run, Tool, minicc};
+use crate::{Cpu, Run, Tool, minicc};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -28,13 +29,14 @@ pub enum Via {
 
 impl Route {
     /// The command that runs the program made of `modules`. Whatever has to be built first goes into `folder`.
-    pub fn prepare(self, modules: &[PathBuf], flags: &[&str], folder: &Path) -> Result<Command> {
+    /// Only the linked routes can serve another CPU than the host.
+    pub fn prepare(self, cpu: Cpu, modules: &[PathBuf], flags: &[&str], folder: &Path) -> Result<Command> {
         let mode = match self {
             Self::Interpreter => "--interpret",
             Self::Jit => "--run",
             Self::Linked(via) => {
-                let objects = modules.iter().map(|module| via.compile(module, flags, folder));
-                return link(objects.collect::<Result<Vec<_>>>()?, &folder.join("program"));
+                let objects = modules.iter().map(|module| via.compile(cpu, module, flags, folder));
+                return cpu.link(objects.collect::<Result<Vec<_>>>()?, &folder.join("program"));
             }
         };
         let mut command = Command::new(minicc());
@@ -47,16 +49,16 @@ impl Via {
     pub const ALL: [Self; 2] = [Self::Object, Self::Assembly];
 
     /// Compiles `module` with minicc to an object file in `folder`.
-    pub fn compile(self, module: &Path, flags: &[&str], folder: &Path) -> Result<PathBuf> {
+    pub fn compile(self, cpu: Cpu, module: &Path, flags: &[&str], folder: &Path) -> Result<PathBuf> {
         let object = output_for(module, "o", folder);
         let mut command = Command::new(minicc());
-        command.args(flags).arg(module);
+        command.arg(cpu.march()).args(flags).arg(module);
         match self {
             Self::Object => command.args(["-c", "-o"]).arg(&object).succeed()?,
             Self::Assembly => {
                 let assembly = object.with_extension("s");
                 command.args(["-S", "-o"]).arg(&assembly).succeed()?;
-                Tool::As.command().arg("--fatal-warnings").arg(assembly).arg("-o").arg(&object).succeed()?
+                cpu.assembler().command().arg("--fatal-warnings").arg(assembly).arg("-o").arg(&object).succeed()?
             }
         };
         Ok(object)
@@ -70,18 +72,17 @@ pub fn emit_ir(source: &Path, flags: &[&str], folder: &Path) -> Result<PathBuf> 
     Ok(module)
 }
 
-/// Compiles a C file to an object in `folder`. It optimizes, since only then does gcc leave garbage in spare bits.
-pub fn compile_with_gcc(source: &Path, folder: &Path) -> Result<PathBuf> {
-    let object = output_for(source, "gcc.o", folder);
-    Tool::Gcc.command().args(["-O1", "-w", "-Wno-psabi", "-c"]).arg(source).arg("-o").arg(&object).succeed()?;
-    Ok(object)
+pub fn parse_file(path: &Path) -> Result<Module> {
+    let mut sources = Sources::new();
+    let parsed = sources.add(path.to_string_lossy(), fs::read(path)?).and_then(|file| ir::text::parse(&sources, file));
+    parsed.map_err(|error| anyhow!(sources.render(&error)))
 }
 
-/// Links objects, given with any flags for the linker, and returns the command that runs the result.
-pub fn link(inputs: impl IntoIterator<Item = impl AsRef<OsStr>>, output: &Path) -> Result<Command> {
-    // The linker only warns of text relocations, an executable stack or a broken `.eh_frame`.
-    Tool::Cc.command().args(inputs).args(["-lm", "-Wl,--fatal-warnings", "-o"]).arg(output).succeed()?;
-    Ok(Command::new(output))
+/// Fails unless LLVM takes what `--emit=ir` makes of `module` for valid.
+pub fn passes_llvm_verifier(module: &Path, folder: &Path) -> Result<()> {
+    let optimized = output_for(module, "optimized.ll", folder);
+    Command::new(minicc()).arg("--emit=ir").arg(module).arg("-o").arg(&optimized).succeed()?;
+    Tool::Opt.command().args(["-passes=verify", "-disable-output"]).arg(optimized).succeed().map(drop)
 }
 
 /// The file in `folder` that is named after `input`.

@@ -15,12 +15,18 @@ const REQUIRE_TOOLS: &str = "MINICC_REQUIRE_TOOLS";
 pub enum Tool {
     #[strum(to_string = "as")]
     As,
-    #[strum(to_string = "cc")]
-    Cc,
     #[strum(to_string = "gcc")]
     Gcc,
     #[strum(to_string = "g++")]
     Gxx,
+    #[strum(to_string = "aarch64-linux-gnu-as")]
+    CrossAs,
+    #[strum(to_string = "aarch64-linux-gnu-gcc")]
+    CrossGcc,
+    #[strum(to_string = "qemu-aarch64")]
+    Qemu,
+    #[strum(to_string = "csmith")]
+    Csmith,
     #[strum(to_string = "clang-22")]
     Clang,
     /// The oldest clang whose IR minicc reads. It writes typed pointers.
@@ -28,6 +34,12 @@ pub enum Tool {
     OldClang,
     #[strum(to_string = "llc-22")]
     Llc,
+    #[strum(to_string = "opt-22")]
+    Opt,
+    #[strum(to_string = "tcc")]
+    Tcc,
+    #[strum(to_string = "valgrind")]
+    Valgrind,
     #[strum(to_string = "ptxas")]
     Ptxas,
     #[strum(to_string = "nvdisasm")]

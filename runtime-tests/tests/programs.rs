@@ -4,44 +4,51 @@ use std::fs;
 
 use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
-use runtime_tests::Run;
-use runtime_tests::{FrontEnd, Program, Route, Tool, Via, in_scratch_folder, run_trials, trial};
+use runtime_tests::{Cpu, Ir, Program, Route, Run, Tool, Via};
+use runtime_tests::{in_scratch_folder, output_for, passes_llvm_verifier, run_trials, trial};
+
+const OBJECT: Route = Route::Linked(Via::Object);
+const ASSEMBLY: Route = Route::Linked(Via::Assembly);
+
+/// The routes part only after code generation, so each kind of IR need not take all of them.
+const BUILDS: [(Cpu, Ir, Route, &str); 6] = [
+    (Cpu::X86_64, Ir::Optimized, OBJECT, "-O2"),
+    (Cpu::X86_64, Ir::Optimized, ASSEMBLY, "-O2"),
+    (Cpu::X86_64, Ir::Optimized, OBJECT, "-O0"),
+    (Cpu::X86_64, Ir::Unoptimized, Route::Jit, "-O2"),
+    (Cpu::X86_64, Ir::Old, OBJECT, "-O2"),
+    (Cpu::X86_64, Ir::Naive, OBJECT, "-O2"),
+];
 
 fn main() -> Result<()> {
     let programs = Program::all()?;
-    let mut trials = Vec::new();
-
     // Programs vary fastest, so that tests running side by side seldom wait for the same cache entry.
-    for front_end in [FrontEnd::OPTIMIZED, FrontEnd::UNOPTIMIZED, FrontEnd::OLD] {
-        for route in [Route::Linked(Via::Object), Route::Linked(Via::Assembly), Route::Jit] {
-            trials.extend(programs.iter().map(|program| prints_as_clang(program.clone(), front_end, route, "-O2")));
-        }
-    }
-    for program in programs {
-        trials.push(prints_as_clang(program.clone(), FrontEnd::OPTIMIZED, Route::Linked(Via::Object), "-O0"));
-        trials.push(threads_change_no_byte(program));
-    }
-    run_trials(trials)
+    let builds = BUILDS.iter().flat_map(|&build| programs.iter().map(move |it| prints_as_clang(it.clone(), build)));
+    run_trials(builds.chain(programs.iter().cloned().map(stays_valid_for_llvm)).collect())
 }
 
-fn prints_as_clang(program: Program, front_end: FrontEnd, route: Route, level: &'static str) -> Trial {
-    let name = format!("{}/{}/{route}{level}", program.name, front_end.name());
-    trial(name, &[Tool::Clang, front_end.clang], move || {
-        let (modules, expected) = (program.modules(front_end)?, program.expected_output()?);
+fn prints_as_clang(program: Program, (cpu, ir, route, level): (Cpu, Ir, Route, &'static str)) -> Trial {
+    let name = format!("{}/{cpu}/{ir}/{route}{level}", program.name);
+    trial(name, &cpu.tools_and(&[Tool::Clang, ir.clang()]), move || {
+        let (modules, expected) = (program.modules(cpu, ir)?, program.expected_output(cpu)?);
         in_scratch_folder(|folder| {
-            route.prepare(&modules, &[level], folder)?.finish()?.expect_status(0)?.expect_stdout(&expected).map(drop)
+            let mut command = route.prepare(cpu, &modules, &[level, "-j2"], folder)?;
+            command.finish()?.expect_status(0)?.expect_stdout(&expected)?;
+
+            // Naive IR gives work to every stage that runs in parallel.
+            for module in modules.iter().filter(|_| (cpu, ir) == (Cpu::HOST, Ir::Naive)) {
+                let in_parallel = fs::read(output_for(module, "o", folder))?;
+                let alone = fs::read(Via::Object.compile(cpu, module, &[level, "-j1"], folder)?)?;
+                ensure!(alone == in_parallel, "{} differs between -j1 and -j2", module.display());
+            }
+            Ok(())
         })
     })
 }
 
-fn threads_change_no_byte(program: Program) -> Trial {
-    trial(format!("{}/threads", program.name), &[Tool::Clang], move || {
-        in_scratch_folder(|folder| {
-            for module in program.modules(FrontEnd::OPTIMIZED)? {
-                let object = |threads| anyhow::Ok(fs::read(Via::Object.compile(&module, &["-j", threads], folder)?)?);
-                ensure!(object("1")? == object("2")?, "{} differs between -j1 and -j2", module.display());
-            }
-            Ok(())
-        })
+fn stays_valid_for_llvm(program: Program) -> Trial {
+    trial(format!("{}/emit-ir", program.name), &[Tool::Clang, Tool::Opt], move || {
+        let modules = program.modules(Cpu::HOST, Ir::Naive)?;
+        in_scratch_folder(|folder| modules.iter().try_for_each(|module| passes_llvm_verifier(module, folder)))
     })
 }

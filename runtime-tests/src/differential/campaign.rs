@@ -65,7 +65,7 @@ impl Campaign {
         let file = write_temporary(&module)?;
         locked(report).coverage.count_instructions(&module);
 
-        if let Some(together) = self.first_failure(&seeds, module, file.path(), &expected)? {
+        if let Some(together) = first_failure(&self.subjects, &seeds, module, file.path(), &expected)? {
             return self.run_apart(together, report);
         }
         let optimizing = self.subjects.last().filter(|_| self.counts_forms);
@@ -77,6 +77,8 @@ impl Campaign {
     }
 
     fn run_apart(&self, together: Failure, report: &Mutex<Report>) -> Result<()> {
+        // Where the optimizer is to blame, the failure names the pass.
+        let subjects = [&[Subject::each_pass()], &self.subjects[..]].concat();
         let mut is_explained = false;
         for seed in together.seeds.clone() {
             if locked(report).failures.len() >= self.max_failures {
@@ -85,7 +87,7 @@ impl Campaign {
             let module = generate([seed], self.dialect)?;
             let expected = defined_output(&module).with_context(|| format!("seed {seed}"))?;
             let file = write_temporary(&module)?;
-            let failure = self.first_failure(&(seed..seed + 1), module, file.path(), &expected)?;
+            let failure = first_failure(&subjects, &(seed..seed + 1), module, file.path(), &expected)?;
             is_explained |= failure.is_some();
             let mut report = locked(report);
             report.agreeing += u64::from(failure.is_none());
@@ -94,21 +96,21 @@ impl Campaign {
         locked(report).failures.extend((!is_explained).then_some(together));
         Ok(())
     }
+}
 
-    fn first_failure(
-        &self,
-        seeds: &Range<Seed>,
-        module: Module,
-        file: &Path,
-        expected: &str,
-    ) -> Result<Option<Failure>> {
-        for subject in &self.subjects {
-            if let Some((symptom, details)) = subject.check(file, expected)? {
-                return Ok(Some(Failure { seeds: seeds.clone(), subject: subject.clone(), symptom, details, module }));
-            }
+fn first_failure(
+    subjects: &[Subject],
+    seeds: &Range<Seed>,
+    module: Module,
+    file: &Path,
+    expected: &str,
+) -> Result<Option<Failure>> {
+    for subject in subjects {
+        if let Some((symptom, details)) = subject.check(file, expected)? {
+            return Ok(Some(Failure { seeds: seeds.clone(), subject: subject.clone(), symptom, details, module }));
         }
-        Ok(None)
     }
+    Ok(None)
 }
 
 impl Failure {

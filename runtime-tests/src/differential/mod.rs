@@ -2,6 +2,7 @@
 
 mod campaign;
 mod coverage;
+mod passes;
 mod subject;
 
 pub use campaign::{Campaign, Failure, Report};

@@ -22,7 +22,7 @@ pub struct Expectations {
 pub struct Call {
     pub line: usize,
     pub function: String,
-    pub arguments: Vec<String>,
+    pub arguments: Vec<Number>,
     pub result: Number,
 }
 
@@ -127,8 +127,7 @@ impl Call {
         let (call, result) = text.split_once("==").context(FORM)?;
         let (function, arguments) =
             call.trim().strip_suffix(')').and_then(|call| call.split_once('(')).context(FORM)?;
-        let arguments = arguments.split_terminator(',').map(|argument| Ok(Number::parse(argument)?.to_string()));
-        let arguments = arguments.collect::<Result<_>>()?;
+        let arguments = arguments.split_terminator(',').map(Number::parse).collect::<Result<_>>()?;
         Ok(Self { line, function: function.into(), arguments, result: Number::parse(result)? })
     }
 }

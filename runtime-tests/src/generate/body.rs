@@ -4,6 +4,7 @@ use fastrand::Rng;
 use ir::{Builder, CastOp, Constant, Function, Loc, Signedness, Symbol, Type, Value};
 
 use super::memory::{Cell, Region};
+use super::naive::Object;
 use super::palette::{self, interesting, machine_int};
 use super::program::Program;
 
@@ -18,12 +19,17 @@ pub(super) struct Body<'a, 'm> {
     pub pool: Vec<Value>,
     pub regions: Vec<Region>,
     pub cells: Vec<Cell>,
+    pub objects: Vec<Object>,
+    /// The counters of the enclosing loops that are known to lie from zero to below a bound.
+    pub counters: Vec<(Value, u64)>,
+    /// How to return from the function, where that may be done early.
+    pub exit: Option<fn(&mut Self)>,
     /// An `i64` that depends on all that has been absorbed.
     pub checksum: Value,
     /// How many loops, branches and calls enclose the position.
     pub nesting: u32,
     /// How many more levels the current tree may have.
-    height: u32,
+    pub height: u32,
 }
 
 /// How much was in scope at some point.
@@ -32,6 +38,7 @@ pub(super) struct Scope {
     pub values: usize,
     pub regions: usize,
     pub cells: usize,
+    pub objects: usize,
 }
 
 impl<'a, 'm> Body<'a, 'm> {
@@ -43,11 +50,34 @@ impl<'a, 'm> Body<'a, 'm> {
         };
         let regions = program.data.iter().map(region).collect();
         let checksum = build.int(Type::I64, rng.i64(..1 << 20));
-        Self { program, build, rng, pool: Vec::new(), regions, cells: Vec::new(), checksum, nesting: 0, height: 2 }
+        let (pool, cells, objects, counters) = Default::default();
+        let mut body = Self {
+            program,
+            build,
+            rng,
+            pool,
+            regions,
+            cells,
+            objects,
+            counters,
+            exit: None,
+            checksum,
+            nesting: 0,
+            height: 2,
+        };
+        if body.is_naive() {
+            body.bring_variables_into_scope();
+        }
+        body
     }
 
     pub fn scope(&self) -> Scope {
-        Scope { values: self.pool.len(), regions: self.regions.len(), cells: self.cells.len() }
+        Scope {
+            values: self.pool.len(),
+            regions: self.regions.len(),
+            cells: self.cells.len(),
+            objects: self.objects.len(),
+        }
     }
 
     /// Adds statements until the function has about `size` instructions.
@@ -83,11 +113,15 @@ impl<'a, 'm> Body<'a, 'm> {
             (4 * nested, Self::call),
         ]);
         self.height = self.pick(&[1, 2, 2, 3]);
-        statement(self);
+        if self.is_naive() && self.chance(55) {
+            self.naive_statement(nested)
+        } else {
+            statement(self)
+        }
         self.height = 1;
     }
 
-    fn expression(&mut self) {
+    pub fn expression(&mut self) {
         let ty = self.any_type();
         let value = self.operation(ty);
         self.pool.push(value);
@@ -148,24 +182,37 @@ impl Body<'_, '_> {
 
     /// A new instruction, with the tree below it.
     pub fn operation(&mut self, ty: Type) -> Value {
+        self.lower(|body| {
+            loop {
+                let recipe: Recipe<Self> = match ty.float_kind() {
+                    _ if ty.element() == Type::I1 && body.chance(85) => body.condition_recipe(),
+                    _ if ty.is_vector() && body.chance(25) => body.vector_recipe(),
+                    Some(_) => body.float_recipe(),
+                    None => body.integer_recipe(),
+                };
+                if let Some(value) = recipe(body, ty) {
+                    break value;
+                }
+            }
+        })
+    }
+
+    /// Gives the trees that `work` grows one level less.
+    pub fn lower<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let height = self.height;
         self.height = height.saturating_sub(1);
-        let value = loop {
-            let recipe: Recipe<Self> = match ty.float_kind() {
-                _ if ty.element() == Type::I1 && self.chance(85) => self.condition_recipe(),
-                _ if ty.is_vector() && self.chance(25) => self.vector_recipe(),
-                Some(_) => self.float_recipe(),
-                None => self.integer_recipe(),
-            };
-            if let Some(value) = recipe(self, ty) {
-                break value;
-            }
-        };
+        let result = work(self);
         self.height = height;
-        value
+        result
     }
 
     fn leaf(&mut self, ty: Type) -> Value {
+        if self.is_naive()
+            && self.rng.bool()
+            && let Some(value) = self.load(ty)
+        {
+            return value;
+        }
         if let Some(value) = self.pooled(|found| found == ty).filter(|_| self.chance(80)) {
             return value;
         }

@@ -16,7 +16,7 @@ const POINTEE: Layout = Layout { size: 32, align: Align::at_least(8) };
 const VA_LIST: Layout = Layout { size: 32, align: Align::at_least(8) };
 
 /// With AVX, minicc refuses a vector of more than 128 bits in the C convention.
-fn for_any_cpu(signature: Signature) -> Signature {
+pub(super) fn for_any_cpu(signature: Signature) -> Signature {
     let is_wide = |ty: Type| ty.is_vector() && ty.bits() > 128;
     if signature.param_types().chain(signature.result.types()).any(is_wide) {
         return Signature { convention: Convention::Fast, fixed_params: None, ..signature };
@@ -173,7 +173,7 @@ impl Body<'_, '_> {
         self.intrinsic(Intrinsic::VaEnd, &[list]);
     }
 
-    fn return_values(&mut self) {
+    pub fn return_values(&mut self) {
         let results: Vec<Value> = self.build.signature.result.types().map(|ty| self.operand(ty)).collect();
         self.end_function();
         self.build.ret(&results);

@@ -6,7 +6,7 @@ use ir::{
 };
 
 use super::body::{Body, Scope};
-use super::memory::Region;
+use super::memory::{MAX_ACCESS_BYTES, Region};
 
 /// `digest(checksum, start, end)` mixes one or more words of memory into a checksum.
 pub(super) fn digest_signature() -> Signature {
@@ -60,6 +60,10 @@ impl Body<'_, '_> {
     }
 
     fn absorb_region(&mut self, Region { start, size, .. }: Region) {
+        // A call would keep the object in memory.
+        if self.is_naive() && size <= MAX_ACCESS_BYTES && self.build.def_inst(start).is_some() {
+            return self.absorb_in_pieces(start, size);
+        }
         let (whole, rest) = (size / 8 * 8, size as u32 % 8);
         let end = self.build.offset(start, whole as i64);
         if whole != 0 {
@@ -73,8 +77,19 @@ impl Body<'_, '_> {
         }
     }
 
+    fn absorb_in_pieces(&mut self, start: Value, size: u64) {
+        let step = self.pick(&[4, 8, 8, 16]);
+        for offset in (0..size).step_by(step as usize) {
+            let (ty, address) =
+                (Type::int(8 * step.min(size - offset) as u32), self.build.offset(start, offset as i64));
+            let piece = self.build.load(ty, address, Access::aligned(Align::ONE));
+            self.absorb(piece);
+        }
+    }
+
     pub fn absorb_global_data(&mut self) {
         (0..self.program.data.len()).for_each(|index| self.absorb_region(self.regions[index]));
+        self.objects.clone().into_iter().for_each(|object| self.absorb_object(object));
     }
 
     /// Absorbs what has come into scope since `scope`, unless it is known to be used, and forgets it.
@@ -91,6 +106,7 @@ impl Body<'_, '_> {
         for region in self.regions.split_off(scope.regions).into_iter().filter(|region| region.is_local) {
             self.absorb_region(region);
         }
+        self.objects.split_off(scope.objects).into_iter().rev().for_each(|object| self.end_object(object));
     }
 
     /// A user in another block may never run.

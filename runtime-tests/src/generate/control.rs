@@ -7,20 +7,20 @@ use super::memory::Region;
 use super::palette::{interesting, machine_int};
 
 /// A block with a phi for each variable. The last is the checksum.
-struct Node {
-    block: BlockId,
+pub(super) struct Node {
+    pub block: BlockId,
     phis: Vec<InstId>,
 }
 
 /// Nodes and edges.
 impl Body<'_, '_> {
     /// Often several of one type, so that they can trade places.
-    fn initial_variables(&mut self) -> Vec<Value> {
+    pub fn initial_variables(&mut self) -> Vec<Value> {
         let types = [self.any_type(), self.any_type()];
         (0..self.rng.usize(..=3)).map(|index| self.operand(types[index / 2])).collect()
     }
 
-    fn node(&mut self, variables: &[Value]) -> Node {
+    pub fn node(&mut self, variables: &[Value]) -> Node {
         let (current, block) = (self.build.block(), self.build.add_block());
         let types: Vec<Type> = variables.iter().map(|&value| self.build.ty(value)).chain([Type::I64]).collect();
         self.build.switch_to(block);
@@ -30,7 +30,7 @@ impl Body<'_, '_> {
     }
 
     /// Supplies the phis of `to` for an edge from the current block.
-    fn edge(&mut self, to: &Node, variables: &[Value]) {
+    pub fn edge(&mut self, to: &Node, variables: &[Value]) {
         let from = self.build.block();
         for (&phi, &value) in to.phis.iter().zip(variables.iter().chain([&self.checksum])) {
             let others = self.build.incoming(phi).filter(|&(block, _)| block != from);
@@ -40,7 +40,7 @@ impl Body<'_, '_> {
     }
 
     /// Goes on in `node`, and returns its variables.
-    fn enter(&mut self, node: &Node) -> Vec<Value> {
+    pub fn enter(&mut self, node: &Node) -> Vec<Value> {
         self.build.switch_to(node.block);
         let mut variables: Vec<Value> = node.phis.iter().map(|&phi| self.build.result(phi)).collect();
         self.checksum = variables.pop().expect("the checksum has a phi");
@@ -48,7 +48,7 @@ impl Body<'_, '_> {
     }
 
     /// Runs statements with `variables` in the pool, and returns their next values.
-    fn update(&mut self, variables: &[Value]) -> Vec<Value> {
+    pub fn update(&mut self, variables: &[Value]) -> Vec<Value> {
         self.pool.extend(variables);
         self.nested(|body| body.statements(2));
         let mut next = variables.to_vec();
@@ -83,7 +83,7 @@ impl Body<'_, '_> {
         self.pool.extend(variables);
     }
 
-    fn branch(&mut self, condition: Value, then: BlockId, otherwise: BlockId) {
+    pub fn branch(&mut self, condition: Value, then: BlockId, otherwise: BlockId) {
         let branch = self.build.branch(condition, then, otherwise);
         if self.chance(20) {
             let weights = self.pick(&[[1, 2000], [2000, 1]]);

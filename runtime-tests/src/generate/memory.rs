@@ -39,10 +39,15 @@ pub(super) struct Cell {
 
 /// Where a load or store goes.
 #[derive(Clone, Copy)]
-struct Place {
-    address: Value,
-    access: Access,
-    is_cell: bool,
+pub(super) struct Place {
+    pub address: Value,
+    pub access: Access,
+    pub is_cell: bool,
+}
+
+/// Whether any bytes make a value of the type, and a store of it defines all of its bytes.
+pub(super) fn suits_any_memory(ty: Type) -> bool {
+    ty.element_bits().is_multiple_of(8) && ty != Type::F80 && u64::from(ty.store_size()) <= MAX_ACCESS_BYTES
 }
 
 /// Addresses.
@@ -54,7 +59,7 @@ impl Body<'_, '_> {
         self.window_in(region, size, unit)
     }
 
-    fn window_in(&mut self, mut region: Region, size: u64, unit: Align) -> Region {
+    pub fn window_in(&mut self, mut region: Region, size: u64, unit: Align) -> Region {
         for _ in 0..self.pick(&[0, 1, 1, 1, 1, 1, 2, 3]) {
             let slack = region.size - size;
             let (start, step, most) = match self.rng.u8(..20) {
@@ -149,8 +154,13 @@ impl Body<'_, '_> {
 /// Loads and stores.
 impl Body<'_, '_> {
     fn place(&mut self, ty: Type) -> Option<Place> {
-        let size = u64::from(ty.store_size());
-        let suits_regions = ty.element_bits().is_multiple_of(8) && ty != Type::F80 && size <= MAX_ACCESS_BYTES;
+        if self.is_naive()
+            && self.chance(65)
+            && let Some(place) = self.typed_place(ty)
+        {
+            return Some(place);
+        }
+        let (size, suits_regions) = (u64::from(ty.store_size()), suits_any_memory(ty));
         let cell = self.rng.choice(self.cells.iter().copied().filter(|cell| cell.ty == ty).collect::<Vec<_>>());
         let (address, align, is_cell) = match cell.filter(|_| !suits_regions || self.chance(60)) {
             Some(cell) => (cell.address, cell.align, true),
@@ -160,10 +170,15 @@ impl Body<'_, '_> {
                 (window.start, window.align, false)
             }
         };
-        Some(Place { address, access: Access { volatile: self.chance(6), ..Access::aligned(align) }, is_cell })
+        Some(Place { address, access: Access { volatile: self.volatile(), ..Access::aligned(align) }, is_cell })
     }
 
-    fn store_at(&mut self, value: Value, place: Place) {
+    /// A volatile access keeps an object in memory, so a naive program has fewer.
+    fn volatile(&mut self) -> bool {
+        self.chance(if self.is_naive() { 1 } else { 6 })
+    }
+
+    pub fn store_at(&mut self, value: Value, place: Place) {
         let value = if place.is_cell { value } else { self.hide_nan_bits(value) };
         self.build.store(value, place.address, place.access);
     }
@@ -249,7 +264,7 @@ impl Body<'_, '_> {
             true => self.below(Type::I64, most as u32 + 1),
             false => self.build.int(Type::I64, most as i64),
         };
-        let volatile = self.chance(6);
+        let volatile = self.volatile();
         let access = |align| Access { volatile, ..Access::aligned(align) };
         let (op, to, source) = match self.rng.u8(..3) {
             0 => {
@@ -345,8 +360,14 @@ impl Body<'_, '_> {
     }
 
     fn new_cell_of(&mut self, ty: Type) {
+        let value = self.value(ty);
+        self.new_cell_holding(value);
+    }
+
+    pub fn new_cell_holding(&mut self, value: Value) {
+        let ty = self.build.ty(value);
         let layout = self.program.module.data_layout.layout_of(ty);
-        let (address, value) = (self.build.stack_slot(layout), self.value(ty));
+        let address = self.build.stack_slot(layout);
         self.build.store(value, address, Access::aligned(layout.align));
         self.cells.push(Cell { address, ty, align: layout.align });
     }
@@ -396,7 +417,7 @@ impl Body<'_, '_> {
     fn adopt(&mut self, start: Value, size: u64, align: Align) {
         let (from, length) = (self.window(size, Align::ONE), self.build.int(Type::I64, size as i64));
         self.build.inst(Op::MemCopy(Access::aligned(align.min(from.align))), &[start, from.start, length], &[], &[]);
-        if align.bytes() > 8 {
+        if align.bytes() > 8 && !self.is_naive() {
             let address = self.build.cast(CastOp::PtrToInt, start, Type::I64);
             let misalignment = self.build.binary_imm(BinOp::And, address, align.bytes() as i64 - 1);
             self.absorb(misalignment);

@@ -6,6 +6,7 @@
 //! leaves open (the bits of a NaN, the sign of `minnum`'s zero) is hidden before it can be seen.
 //!
 //! Each program favours a few types and features of its own, as in swarm testing (Groce and others, 2012).
+//! Two in five are [`naive`]: they have a front end's statements among the others.
 
 mod body;
 mod calls;
@@ -17,8 +18,10 @@ mod floats;
 mod idioms;
 mod integers;
 mod memory;
+mod naive;
 mod palette;
 mod program;
 mod vectors;
 
 pub use program::{Dialect, Seed, generate};
+pub(crate) use program::{declare, define};

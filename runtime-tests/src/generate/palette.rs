@@ -5,6 +5,7 @@ use ir::eval::float;
 use ir::{ApInt, BinOp, FloatKind, Signedness, Type};
 
 use super::program::Dialect;
+use crate::Cpu;
 
 pub(super) const MACHINE_INTS: [Type; 4] = [Type::I8, Type::I16, Type::I32, Type::I64];
 
@@ -48,7 +49,11 @@ pub(super) fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
 
 /// The type, or the nearest that the dialect has.
 pub(super) fn within(dialect: Dialect, ty: Type) -> Type {
-    if ty.is_float() && ty.bits() > 64 && !dialect.is_for_cpu() { Type::F64 } else { ty }
+    match dialect {
+        Dialect::Gpu if ty.is_float() && ty.bits() > 64 => Type::F64,
+        Dialect::Minicc(Cpu::AArch64) if ty == Type::F80 => Type::F128,
+        _ => ty,
+    }
 }
 
 pub(super) fn machine_int(rng: &mut Rng) -> Type {

@@ -81,7 +81,7 @@ pub(super) fn live_globals(module: &Module) -> BTreeSet<GlobalId> {
 
 /// `None` if the address of a removed block is still in use.
 pub(super) fn without_dead_globals(module: &Module) -> Option<Module> {
-    let mut pruned = Module::default();
+    let mut pruned = Module { tbaa: module.tbaa.clone(), ..Module::default() };
     let keep = |id| (id, pruned.globals.push(module.globals[id].clone()));
     let renamed: FxHashMap<GlobalId, GlobalId> = live_globals(module).into_iter().map(keep).collect();
     // A function also holds constants that it no longer uses, and those may name anything.

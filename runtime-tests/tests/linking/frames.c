@@ -20,6 +20,11 @@ SHAPE saves_registers(long n) {
   return probe(f) * a + b * c + d * e + f * n;
 }
 
+SHAPE saves_floats(long n) {
+  double a = probe(n) * 0.5, b = probe(n + 1) * 1.5, c = probe(n + 2) * 2.5;
+  return probe(a * b + c) * a + b * c;
+}
+
 SHAPE big(long n) {
   char buffer[100000];
   escape(buffer);

@@ -8,26 +8,19 @@
 #include <ucontext.h>
 #include <unwind.h>
 
-enum { TRAP_FLAG = 0x100, MARK = 1000 };
+enum { MARK = 1000 };
 
-/* Calls `shape(n)` with `flags` set, and with MARK plus its DWARF number in each callee-saved register. */
+/* Calls `shape(n)` with MARK plus its DWARF number in each callee-saved register. `start_stepping` gives `flags`. */
 long call_marked(long n, long (*shape)(long), long flags);
-extern char return_site[], call_marked_end[];
+extern char return_site[];
 unsigned long stack_at_call;
-__asm__(".pushsection .text\n"
-        "call_marked:\n"
-        "  push %rbx; push %rbp; push %r12; push %r13; push %r14; push %r15; push %rax\n"
-        "  mov $1003, %ebx; mov $1006, %ebp\n"
-        "  mov $1012, %r12d; mov $1013, %r13d; mov $1014, %r14d; mov $1015, %r15d\n"
-        "  mov %rsp, stack_at_call(%rip)\n"
-        "  pushfq; or %rdx, (%rsp); popfq\n"
-        "  call *%rsi\n"
-        "return_site:\n"
-        "  pushfq; andq $~0x100, (%rsp); popfq\n"
-        "  pop %rcx; pop %r15; pop %r14; pop %r13; pop %r12; pop %rbp; pop %rbx\n"
-        "  ret\n"
-        "call_marked_end:\n"
-        ".popsection");
+static void walk(void *from);
+
+#ifdef __aarch64__
+#include "aarch64.h"
+#else
+#include "x86_64.h"
+#endif
 
 static const char *current_name;
 static char *current_code, *position;
@@ -39,10 +32,9 @@ static void fail(const char *what) {
 }
 
 static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, void *arrived) {
-  static const int callee_saved[] = {3, 6, 12, 13, 14, 15};
   if (_Unwind_GetIP(frame) != (_Unwind_Ptr)return_site) return _URC_NO_REASON;
   if (_Unwind_GetCFA(frame) != stack_at_call) fail("wrong stack pointer");
-  for (int i = 0; i < 6; i++)
+  for (int i = 0; i < sizeof callee_saved / sizeof *callee_saved; i++)
     if (_Unwind_GetGR(frame, callee_saved[i]) != MARK + callee_saved[i]) fail("wrong callee-saved register");
   *(int *)arrived = 1;
   return _URC_NORMAL_STOP;
@@ -56,11 +48,6 @@ static void walk(void *from) {
   walks++;
 }
 
-static void on_step(int signal, siginfo_t *info, void *context) {
-  char *at = (char *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
-  if (at < (char *)call_marked || at >= call_marked_end) walk(at);
-}
-
 static void on_fault(int signal) { fail("segmentation fault"); }
 
 void escape(void *memory) { *(volatile char *)memory = 1; }
@@ -72,7 +59,7 @@ long probe(long value) {
 
 static void try_shape(const char *name, long (*shape)(long), int calls_probe) {
   current_name = name, current_code = (char *)shape, walks = 0;
-  for (long n = 0; n < 5; n++) call_marked(n, shape, stepping ? TRAP_FLAG : 0);
+  for (long n = 0; n < 5; n++) call_marked(n, shape, stepping ? start_stepping(shape) : 0);
   if (!walks && (stepping || calls_probe)) fail("nothing was unwound");
 }
 
@@ -87,6 +74,7 @@ int main(int argc, char **argv) {
   TRY(leaf, 0);
   TRY(crowded_leaf, 0);
   TRY(saves_registers, 1);
+  TRY(saves_floats, 1);
   TRY(big, 1);
   TRY(over_aligned, 1);
   TRY(dynamic, 1);

@@ -1,6 +1,14 @@
 /* What the generated callers and callees share. */
 #include <stdarg.h>
 
+#ifdef __aarch64__
+#define __float128 long double
+/* clang and gcc disagree on shorter vectors, of which the ABI says nothing. */
+#define VECTOR(bytes) __attribute__((vector_size(bytes < 8 ? 8 : bytes)))
+#else
+#define VECTOR(bytes) __attribute__((vector_size(bytes)))
+#endif
+
 /* Three ways to the same n-th arbitrary word, so that values reach a call as immediates, from arithmetic, or
    from spill slots. */
 #define CONSTANT(n) (((n) + 1ul) * 0x9e3779b97f4a7c15ul)

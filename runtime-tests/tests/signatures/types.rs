@@ -112,6 +112,7 @@ impl Type {
                 let (element, lanes) = pick(rng, &VECTORS);
                 Self::Vector(Scalar::Cast(element), lanes)
             }
+            19 if depth > 0 => Self::Record(Record::homogeneous(rng)),
             choice if u32::from(choice) < 3 + 4 * depth => Self::Record(Record::random(rng, depth - 1)),
             _ => Self::Scalar(Scalar::random(rng)),
         }
@@ -152,7 +153,7 @@ impl Type {
             Self::Scalar(scalar) => format!("{} {name}", scalar.name()),
             Self::Complex(part) => format!("_Complex {} {name}", part.name()),
             Self::Vector(element, lanes) => {
-                format!("{0} __attribute__((vector_size({lanes} * sizeof({0})))) {name}", element.name())
+                format!("{0} VECTOR({lanes} * sizeof({0})) {name}", element.name())
             }
             Self::Array(element, length) => element.declare(&format!("{name}[{length}]")),
             Self::Record(record) => format!("{} {name}", record.specifier()),
@@ -180,6 +181,17 @@ impl Record {
         // fails through llc too.
         let is_disputed = count > 1 && fields.iter().any(|field| field.contains(FLOAT128));
         Self { fields, active: active.filter(|_| !is_disputed), layout }
+    }
+
+    /// Floats or vectors of one type, of which AArch64 passes up to four in registers.
+    fn homogeneous(rng: &mut Rng) -> Self {
+        let element = match rng.u8(..4) {
+            0 => Type::Vector(FLOAT, pick(rng, &[2, 4])),
+            _ => Type::Scalar(pick(rng, &[FLOAT, FLOAT, DOUBLE, DOUBLE, LONG_DOUBLE])),
+        };
+        let count = rng.usize(1..=5);
+        let fields = if rng.bool() { vec![element; count] } else { vec![Type::Array(Box::new(element), count)] };
+        Self { fields, active: None, layout: Layout::Natural }
     }
 
     fn specifier(&self) -> String {
