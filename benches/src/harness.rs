@@ -8,7 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use runtime_tests::{Run, Tool, link, matching, target_dir, workspace_root};
+use runtime_tests::{Cpu, Run, Tool, matching, target_dir, workspace_root};
 
 use crate::statistics::in_turns;
 
@@ -19,10 +19,19 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// Those at the top of `benches/kernels` that `is_wanted` takes, by name.
-    pub fn all(is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Self>> {
+    /// Those in a folder of `benches/kernels` that `is_wanted` takes, by name. `flags` are for clang.
+    pub fn all(folder: &str, flags: &[&str], is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Self>> {
         let is_kernel = |path: &&PathBuf| name_of(path).is_ok_and(|name| name != "harness" && is_wanted(name));
-        matching(&sources(), "*.c")?.iter().filter(is_kernel).map(|path| Self::new(path, &[])).collect()
+        matching(&sources().join(folder), "*.c")?.iter().filter(is_kernel).map(|path| Self::new(path, flags)).collect()
+    }
+
+    /// Those of these names, or all if there is none.
+    pub fn named(folder: &str, flags: &[&str], names: &[String]) -> Result<Vec<Self>> {
+        let kernels = Self::all(folder, flags, |name| names.is_empty() || names.iter().any(|own| own == name))?;
+        for name in names {
+            ensure!(kernels.iter().any(|kernel| kernel.name == *name), "there is no kernel called {name}");
+        }
+        Ok(kernels)
     }
 
     /// `source` may be relative to `benches/kernels`. `flags` are for clang.
@@ -79,7 +88,7 @@ impl Harness {
             .arg("-o")
             .arg(&object)
             .succeed()?;
-        link([self.object.clone(), object], &executable)?;
+        Cpu::HOST.link([self.object.clone(), object], &executable)?;
         Ok(executable)
     }
 

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use runtime_tests::Tool;
 
@@ -16,6 +16,10 @@ pub struct Options {
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     kernels: Vec<String>,
 
+    /// Take the float loops instead, and let clang vectorize them
+    #[arg(long)]
+    vectorized: bool,
+
     #[command(flatten)]
     effort: Effort,
 
@@ -28,10 +32,10 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let kernels = Kernel::all(|name| options.kernels.is_empty() || options.kernels.iter().any(|own| own == name))?;
-    for name in &options.kernels {
-        ensure!(kernels.iter().any(|kernel| kernel.name == *name), "there is no kernel called {name}");
-    }
+    let kernels = match options.vectorized {
+        true => Kernel::named("vectorized", &["-fvectorize", "-fslp-vectorize"], &options.kernels)?,
+        false => Kernel::named("", &[], &options.kernels)?,
+    };
     let (minicc, harness) = (options.subject.binary()?, Harness::new(options.effort)?);
     let mut table = Table::new("Cycles per KiB", ["llc-O2", "minicc-O2", "copy of llc-O2"].map(String::from).into());
     for kernel in &kernels {

@@ -4,11 +4,15 @@ mod decisions;
 mod gpu;
 mod harness;
 mod kernels;
+mod latency;
+mod mca;
 mod model;
+mod neoverse;
 mod programs;
 mod rules;
 mod statistics;
 mod table;
+mod threads;
 mod usage;
 
 use std::fs;
@@ -17,6 +21,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
 use runtime_tests::{Profile, build_minicc};
+
+/// The `minicc` binary's allocator, for the benchmarks that compile in this process.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Measures minicc beside LLVM. Without a subcommand, runs `programs`.
 #[derive(Parser)]
@@ -32,6 +40,14 @@ struct Arguments {
 enum Benchmark {
     /// Compile time, memory, run time and code size of the real programs
     Programs(programs::Options),
+    /// What each pass of the optimizer buys in run time, and costs in compile time
+    Passes(programs::passes::Options),
+    /// Two threads against one on SQLite
+    Threads(threads::Options),
+    /// A small function from text to callable code, in this process
+    Latency(latency::Options),
+    /// The kernels' loops for AArch64 in llvm-mca's model, compiled by minicc and by llc
+    Neoverse(neoverse::Options),
     /// Cycles of small kernels, compiled by minicc and by llc
     Kernels(kernels::Options),
     /// Predicted against measured cycles, beside llvm-mca
@@ -64,6 +80,10 @@ fn main() -> Result<()> {
     let arguments = Arguments::parse();
     match arguments.benchmark.unwrap_or(Benchmark::Programs(arguments.programs)) {
         Benchmark::Programs(options) => programs::run(&options),
+        Benchmark::Passes(options) => programs::passes::run(&options),
+        Benchmark::Threads(options) => threads::run(&options),
+        Benchmark::Latency(options) => latency::run(&options),
+        Benchmark::Neoverse(options) => neoverse::run(&options),
         Benchmark::Kernels(options) => kernels::run(&options),
         Benchmark::Model(options) => model::run(&options),
         Benchmark::Rules(options) => rules::run(&options),

@@ -23,6 +23,7 @@ impl Table {
     }
 
     /// Adds a case from rounds of measurements, each with a sample for every column. No rounds add no row.
+    /// A NaN says that the contender cannot take part in the case, which then does not count in its mean.
     ///
     /// Ratios are taken within a round, since the machine's speed drifts from one round to the next.
     pub fn add(&mut self, case: &str, rounds: &[Vec<f64>]) {
@@ -34,9 +35,9 @@ impl Table {
         self.rows.extend(cells.map(|cells| (case.into(), cells)));
     }
 
-    /// A column's ratio to the baseline in each case.
+    /// A column's ratio to the baseline in each case that it took part in.
     pub fn ratios(&self, column: usize) -> impl Iterator<Item = f64> {
-        self.rows.iter().map(move |(_, cells)| cells[column].ratio)
+        self.rows.iter().map(move |(_, cells)| cells[column].ratio).filter(|ratio| !ratio.is_nan())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -51,10 +52,21 @@ impl fmt::Display for Table {
         row(self.title, self.columns.clone())?;
         row("---", vec!["---:".into(); count])?;
         for (case, cells) in &self.rows {
-            row(case, cells.iter().map(|Cell { value, ratio }| format!("{value:.0} ({ratio:.3})")).collect())?;
+            row(case, cells.iter().map(Cell::to_string).collect())?;
         }
-        let means = (0..count).filter_map(|column| geometric_mean(self.ratios(column)));
-        row("**Geometric mean**", means.map(|mean| format!("**{mean:.3}**")).collect())
+        let means = (0..count).map(|column| geometric_mean(self.ratios(column)));
+        row(
+            "**Geometric mean**",
+            means.map(|mean| mean.map_or("none".into(), |mean| format!("**{mean:.3}**"))).collect(),
+        )
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { value, ratio } = self;
+        let decimals = usize::from(*value < 100.0);
+        if value.is_nan() { f.write_str("cannot build") } else { write!(f, "{value:.decimals$} ({ratio:.3})") }
     }
 }
 
@@ -74,6 +86,6 @@ mod tests {
         table.add("case", &[vec![10.0, 20.0], vec![30.0, 60.0], vec![20.0, 90.0]]);
         table.add("not measured", &[]);
         assert_eq!(table.ratios(1).collect::<Vec<_>>(), [2.0]);
-        assert!(table.to_string().contains("60 (2.000)"));
+        assert!(table.to_string().contains("60.0 (2.000)"));
     }
 }

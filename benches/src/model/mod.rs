@@ -1,6 +1,5 @@
 //! Checks the cost model: predicted against measured cycles of many loops, with llvm-mca's prediction beside it.
 
-mod mca;
 mod plot;
 
 use std::fs;
@@ -12,6 +11,7 @@ use clap::Args;
 use runtime_tests::{Run, workspace_root};
 
 use crate::harness::{Kernel, output};
+use crate::mca;
 use crate::statistics::median;
 use crate::table::markdown_row;
 use crate::{Subject, cpu_name};
@@ -74,7 +74,8 @@ pub fn run(options: &Options) -> Result<()> {
         }
     }
     for case in &mut cases {
-        case.by_mca = mca::cycles(&compiler(case).args(["-S", "-o", "-"]).succeed()?, &case.function)?;
+        case.by_mca =
+            mca::cycles(&compiler(case).args(["-S", "-o", "-"]).succeed()?, &case.function, &["-mcpu=native"])?;
     }
 
     let cpu = cpu_name()?;
@@ -98,7 +99,7 @@ fn cases() -> Result<Vec<Case>> {
         predicted: 0.0,
         by_mca: 0.0,
     };
-    let kernels = Kernel::all(|name| !WITH_RANDOM_BRANCH.contains(&name))?;
+    let kernels = Kernel::all("", &[], |name| !WITH_RANDOM_BRANCH.contains(&name))?;
     let mut cases: Vec<_> = kernels.iter().map(|kernel| case(&kernel.name, &kernel.ir, "kernel")).collect();
 
     let loops = Kernel::new("model/loops.c".as_ref(), &["-fno-math-errno"])?;
