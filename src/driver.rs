@@ -33,7 +33,11 @@ impl Driver {
     fn default_arch(&self) -> Arch {
         let Options { cpu, features, .. } = &self.options;
         let is_for_gpu = cpu.as_deref().is_some_and(|cpu| cpu.starts_with("sm_")) || features.starts_with("+ptx");
-        let implied = if is_for_gpu { Arch::Nvptx64 } else { Arch::X86_64 };
+        let host = Arch::host().unwrap_or(Arch::X86_64);
+        let takes_options = |&arch: &Arch| Processor::new(arch, cpu.as_deref(), features).is_ok();
+        let of_cpu = [host, Arch::X86_64, Arch::AArch64].into_iter().find(takes_options);
+        let implied =
+            if is_for_gpu { Arch::Nvptx64 } else { of_cpu.or(cpu.as_deref().and_then(Arch::of_cpu)).unwrap_or(host) };
         self.target.as_deref().and_then(Arch::of_triple).unwrap_or(implied)
     }
 
@@ -133,9 +137,21 @@ impl Driver {
     /// As for [`Jit::add`].
     #[allow(unsafe_code)]
     pub unsafe fn add_to(&self, jit: &mut Jit, module: &mut Module) -> Result<ModuleId, Error> {
-        check_host()?;
+        self.check_host()?;
         // SAFETY: The caller answers for the module's code.
         self.generate(module, |compiler, module| unsafe { jit.add(compiler, module) })
+    }
+
+    /// Fails unless the generated code can run here. What can be done with PTX is said elsewhere.
+    pub fn check_host(&self) -> Result<(), Error> {
+        let arch = self.arch();
+        if Arch::host() == Some(arch) || arch == Arch::Nvptx64 {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "code for {arch} cannot run on this {ARCH} host; link it with `-o PROGRAM`, which needs {arch}-linux-gnu-gcc, \
+             and run `qemu-{arch} -L /usr/{arch}-linux-gnu PROGRAM`"
+        )))
     }
 
     pub fn position(&self, loc: Loc) -> Option<SourcePosition<'_>> {
@@ -162,11 +178,4 @@ impl Driver {
             _ => Ok(()),
         }
     }
-}
-
-/// Fails unless generated code can run here.
-pub fn check_host() -> Result<(), Error> {
-    triple::is_supported(ARCH)
-        .then_some(())
-        .ok_or_else(|| Error::new(format!("running code on {ARCH} is not supported")))
 }

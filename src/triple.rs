@@ -12,9 +12,11 @@ pub fn is_supported(triple: &str) -> bool {
     let vendor = parts.next().unwrap_or_default();
     let is_foreign = ["apple", "windows", "darwin", "mingw", "w64"].iter().any(|name| vendor.starts_with(name));
     match Arch::of_triple(triple) {
-        Some(Arch::X86_64) => !is_foreign && parts.all(|part| part.is_empty() || SYSTEMS.contains(&part)),
+        Some(Arch::X86_64 | Arch::AArch64) => {
+            !is_foreign && parts.all(|part| part.is_empty() || SYSTEMS.contains(&part))
+        }
         Some(Arch::Nvptx64) => parts.all(|part| ["", "cuda", "gpulibs", "unknown"].contains(&part)),
-        Some(Arch::AArch64) | None => false,
+        None => false,
     }
 }
 

@@ -19,7 +19,8 @@ pub struct MachineCode {
 pub struct Relocation {
     pub offset: u32,
     pub field: Field,
-    pub reference: Reference,
+    /// `None` for the start of this code, whichever definition of the function the linker prefers.
+    pub reference: Option<Reference>,
     /// As in ELF, where a relative field counts from its own address.
     pub addend: i64,
 }
@@ -30,6 +31,27 @@ pub enum Field {
     /// 32 bits, relative to the field.
     Relative32,
     Absolute32,
+    /// The distance in words, in the low 26 bits of a call or a jump.
+    Call26,
+    Jump26,
+    /// How many pages of 4 KiB the target's lies from the instruction's.
+    Page21,
+    /// Bits 0 to 11, and 12 to 23, as an addition's immediate.
+    AddLow12,
+    AddHigh12,
+    /// Bits 0 to 11 as the offset of an access, in units of its size.
+    AccessLow12 {
+        size: u8,
+    },
+    /// No bits: it tells the linker what the instruction is for.
+    Annotation,
+}
+
+impl Field {
+    /// Whether the value stays the same wherever the field and its target are moved together.
+    pub fn is_relative(self) -> bool {
+        matches!(self, Self::Relative32 | Self::Call26 | Self::Jump26)
+    }
 }
 
 /// A way in which code refers to a symbol.

@@ -106,6 +106,12 @@ pub trait Native: Target {
     /// Copies a whole register to or from another or a spill slot, and leaves the flags alone.
     fn copy(to: Arg, from: Arg) -> Inst<Self::Encoding>;
 
+    /// The last change to a function whose registers are virtual.
+    fn before_allocation(_: &mut MachineFunction<Self::Encoding>) {}
+
+    /// The last change to a function's real instructions, which are in their final order.
+    fn finish(_: &mut Vec<Item<Self::Encoding>>, _: &mut Labels, _: &crate::Options) {}
+
     /// Writes the lines of a function's instructions; [`Listing::write_assembly`] supplies all others.
     fn printer<'a>(
         listing: &'a Listing<Self>,

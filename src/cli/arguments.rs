@@ -20,7 +20,7 @@ Examples:
 Long options also take a single dash, as those of llc do.
 The usual flags of cc are taken too: -E, -I, -D, -std=, -W, -f, -m, -M, -l, -L, -shared, @FILE and more.";
 
-/// Compiles LLVM IR text, or C through clang, to x86-64 assembly, objects and executables or to PTX, or runs it.
+/// Compiles LLVM IR text, or C through clang, to x86-64 or AArch64 assembly, objects and executables or to PTX, or runs it.
 #[derive(Debug, Parser)]
 #[command(name = "minicc", version, after_help = EXAMPLES, args_override_self = true)]
 #[command(group = ArgGroup::new("action").args(["assembly", "object", "filetype", "emit", "run", "interpret", "measure", "calibrate"]))]
@@ -46,7 +46,7 @@ pub struct Arguments {
     #[arg(long, value_name = "TYPE", help_heading = "Output")]
     pub filetype: Option<FileType>,
 
-    /// x86_64, nvptx64, or a CPU such as native or x86-64-v3 [default: the module's target, else the host]
+    /// x86_64, aarch64, nvptx64, or a CPU such as native or x86-64-v3 [default: the module's target, else the host]
     #[arg(long, value_name = "ARCH", help_heading = "Code")]
     pub march: Option<String>,
     /// The target, as in x86_64-linux-gnu

@@ -18,7 +18,7 @@ use super::buffers::Buffers;
 use super::entry::Entry;
 use super::{files, run};
 use crate::Error;
-use crate::driver::{Driver, check_host};
+use crate::driver::Driver;
 
 const DURATION: Duration = Duration::from_millis(700);
 /// Low enough to miss the neighbours on the core, and high enough not to pick out lucky data.
@@ -29,7 +29,9 @@ const MAX_REPEATS: f64 = 64.0;
 
 pub fn calibrate(driver: &Driver, arguments: &Arguments) -> Result<(), Error> {
     let table = match driver.compiler.processor {
-        Processor::X86_64(_) => check_host().map(|()| cycles::calibrate(&driver.compiler))?,
+        Processor::X86_64(_) | Processor::AArch64(_) => {
+            driver.check_host().map(|()| cycles::calibrate(&driver.compiler))?
+        }
         Processor::Ptx(_) => Gpu::open().and_then(|gpu| {
             // SAFETY: Calibration writes both its kernels and their launches.
             cycles::calibrate_gpu(&driver.compiler, &gpu.name, &|ptx, launch| unsafe { gpu.run(ptx, launch) })

@@ -88,7 +88,7 @@ impl<'a> Request<'a> {
     /// For input that names no target.
     pub fn arch(&self) -> Arch {
         let named = self.target.as_deref().and_then(Arch::of_triple).or(self.cpu.and_then(Arch::of_cpu));
-        named.or(Arch::of_triple(env::consts::ARCH)).unwrap_or(Arch::X86_64)
+        named.or(Arch::host()).unwrap_or(Arch::X86_64)
     }
 
     pub fn triple(&self) -> String {

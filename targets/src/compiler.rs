@@ -4,15 +4,17 @@
 
 use std::cmp::Reverse;
 use std::mem::take;
+use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
 use ir::{Diagnostic, Function, Global, GlobalId, GlobalKind, Module, Result, TargetAttrs};
-use isel::code::MachineCode;
+use isel::code::{MachineCode, SymbolNames};
 use isel::cost::CostTable;
 use isel::legality::Legality;
-use isel::{Context, machine, pipeline};
+use isel::{Context, Native, machine, pipeline};
 use rayon::iter::{IntoParallelRefMutIterator, ParallelBridge, ParallelIterator};
 
+use crate::aarch64::{self, AArch64};
 use crate::cycles::{Prediction, Profile};
 use crate::output::architecture::{self, Architecture};
 use crate::output::image::Image;
@@ -20,7 +22,7 @@ use crate::output::plan::Plan;
 use crate::output::spelling::Spellings;
 use crate::output::{assembly, elf};
 use crate::ptx::{self, Gpu, GpuRequest, Ptx};
-use crate::x86_64::{self, Features, X86_64};
+use crate::x86_64::{self, X86_64};
 use crate::{Processor, RelocationModel};
 
 /// Each method takes the bodies out of the module, and frees each one as soon as it is compiled.
@@ -37,7 +39,7 @@ impl Compiler {
     pub fn object(&self, module: &mut Module) -> Result<Vec<u8>> {
         let code = self.machine_code(module)?;
         self.options.timings.time("write", || {
-            let plan = Plan::new(module)?;
+            let plan = Plan::new(module, self.architecture())?;
             elf::write(&plan, Image::new(&plan, &code, self.architecture())?, self.architecture())
         })
     }
@@ -49,14 +51,10 @@ impl Compiler {
             return self.options.timings.time("write", || ptx::module_text(module, gpu, &bodies));
         }
         let functions = self.take_bodies(module);
-        let plan = Plan::new(module)?;
+        let plan = Plan::new(module, self.architecture())?;
         let names = Spellings::new(&plan);
-        let bodies = self.on_cpu(module, functions, |target, func, cx| {
-            let listing = machine::compile(target, &func, cx)?;
-            let mut text = String::new();
-            cx.options.timings.time("print", || listing.write_assembly(&names, &mut text));
-            Ok((func.id, text))
-        })?;
+        let bodies =
+            self.on_cpu(module, functions, |target, func, cx| Ok((func.id, target.text(&func, cx, &names)?)))?;
         let bodies = bodies.into_iter().collect();
         self.options.timings.time("write", || assembly::write(&plan, &names, &bodies, self.architecture()))
     }
@@ -75,7 +73,7 @@ impl Compiler {
     pub fn combine(&self, module: &mut Module) -> Result<()> {
         module.functions = match &self.processor {
             Processor::Ptx(request) => self.on_gpu(module, request, |_, func, _| Ok(func))?.1,
-            Processor::X86_64(_) => {
+            Processor::X86_64(_) | Processor::AArch64(_) => {
                 pipeline::optimize(module, &self.options);
                 let functions = take(&mut module.functions);
                 self.on_cpu(module, functions, |_, func, _| Ok(func))?
@@ -89,9 +87,9 @@ impl Compiler {
             Processor::Ptx(request) => {
                 self.on_gpu(module, request, |target, func, cx| machine::dump(target, &func, cx))?.1
             }
-            Processor::X86_64(_) => {
+            Processor::X86_64(_) | Processor::AArch64(_) => {
                 let functions = self.take_bodies(module);
-                self.on_cpu(module, functions, |target, func, cx| machine::dump(target, &func, cx))?
+                self.on_cpu(module, functions, |target, func, cx| target.dump(&func, cx))?
             }
         };
         Ok(dumps.join("\n"))
@@ -99,10 +97,7 @@ impl Compiler {
 
     pub(crate) fn machine_code(&self, module: &mut Module) -> Result<SecondaryMap<GlobalId, MachineCode>> {
         let functions = self.take_bodies(module);
-        let code = self.on_cpu(module, functions, |target, func, cx| {
-            let listing = machine::compile(target, &func, cx)?;
-            Ok((func.id, cx.options.timings.time("encode", || listing.encode())))
-        })?;
+        let code = self.on_cpu(module, functions, |target, func, cx| Ok((func.id, target.code(&func, cx)?)))?;
         Ok(code.into_iter().collect())
     }
 
@@ -111,7 +106,7 @@ impl Compiler {
         let mut functions = take(&mut module.functions);
         functions.retain(|func| func.id == profile.function());
         let target = self.cpu_targets(module, &functions)?.remove(0)?;
-        let cx = Context { module, target: &target, costs: self.costs(), options: &self.options };
+        let cx = Context { module, target: target.as_legality(), costs: self.costs(), options: &self.options };
         Ok(profile.predict(&mut functions[0], &cx))
     }
 
@@ -123,12 +118,13 @@ impl Compiler {
     pub fn costs(&self) -> &CostTable {
         self.costs.as_ref().unwrap_or_else(|| match &self.processor {
             Processor::X86_64(_) => x86_64::built_in_costs(),
+            Processor::AArch64(_) => aarch64::built_in_costs(),
             Processor::Ptx(request) => ptx::built_in_costs(request.gpu()),
         })
     }
 
     pub(crate) fn architecture(&self) -> &'static Architecture {
-        &architecture::X86_64
+        if let Processor::AArch64(_) = self.processor { &architecture::AARCH64 } else { &architecture::X86_64 }
     }
 
     /// Optimizes the module, and takes the bodies that go into the output. The others were there only to be inlined.
@@ -143,11 +139,17 @@ impl Compiler {
         &self,
         module: &Module,
         functions: Vec<Function>,
-        finish: impl Fn(&X86_64, Function, &Context) -> Result<R> + Sync,
+        finish: impl Fn(&dyn Cpu, Function, &Context) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let targets = self.cpu_targets(module, &functions)?;
         let jobs = functions.into_iter().zip(targets);
-        self.each_function(module, jobs, || self.costs(), |func| refuse_gpu_code(module, func), finish)
+        self.each_function(
+            module,
+            jobs,
+            || self.costs(),
+            |func| refuse_gpu_code(module, func),
+            |target, func, cx| finish(target, func, cx),
+        )
     }
 
     fn on_gpu<R: Send>(
@@ -158,17 +160,17 @@ impl Compiler {
     ) -> Result<(Gpu, Vec<R>)> {
         let gpu = request.for_module(module)?;
         self.options.timings.time("specialize", || ptx::specialize(module, gpu))?;
-        let jobs = self.take_bodies(module).into_iter().map(|func| (func, Ok(Ptx { gpu })));
+        let jobs = self.take_bodies(module).into_iter().map(|func| (func, Ok(Arc::new(Ptx { gpu }))));
         let costs = || self.costs.as_ref().unwrap_or_else(|| ptx::built_in_costs(gpu));
         Ok((gpu, self.each_function(module, jobs, costs, ptx::prepare, finish)?))
     }
 
     /// Runs `prepare`, the IR passes and `finish` on each function. The results, or the first error, are in the given
     /// order.
-    fn each_function<'c, T: Legality + Send, R: Send>(
+    fn each_function<'c, T: AsLegality + ?Sized, R: Send>(
         &self,
         module: &Module,
-        jobs: impl Iterator<Item = (Function, Result<T>)>,
+        jobs: impl Iterator<Item = (Function, Result<Arc<T>>)>,
         costs: impl FnOnce() -> &'c CostTable,
         prepare: impl Fn(&mut Function) -> Result<()> + Sync,
         finish: impl Fn(&T, Function, &Context) -> Result<R> + Sync,
@@ -179,9 +181,9 @@ impl Compiler {
 
         let unpriced = CostTable::UNIFORM;
         let costs = if self.options.optimizes() { costs() } else { &unpriced };
-        let compile = |mut func: Function, target: Result<T>| {
+        let compile = |mut func: Function, target: Result<Arc<T>>| {
             let target = target?;
-            let cx = Context { module, target: &target, costs, options: &self.options };
+            let cx = Context { module, target: target.as_legality(), costs, options: &self.options };
             prepare(&mut func)?;
             pipeline::canonicalize(&mut func, module, &self.options);
             pipeline::run(&mut func, &cx)?;
@@ -194,22 +196,64 @@ impl Compiler {
     }
 
     /// Functions that follow each other nearly always have the same attributes, which are then read once.
-    fn cpu_targets(&self, module: &Module, functions: &[Function]) -> Result<Vec<Result<X86_64>>> {
-        let Processor::X86_64(request) = &self.processor else {
+    fn cpu_targets(&self, module: &Module, functions: &[Function]) -> Result<Vec<Result<Arc<dyn Cpu>>>> {
+        if let Processor::Ptx(_) = self.processor {
             let message = "PTX is only text, for ptxas or the CUDA driver; write it with -S or -o FILE.ptx";
             return Err(Diagnostic::new(ir::Loc::UNKNOWN, message));
-        };
-        let mut last: Option<(&TargetAttrs, Result<Features, String>)> = None;
+        }
+        let mut last: Option<(&TargetAttrs, _)> = None;
         let target_of = |func: &Function| {
             let global = &module.globals[func.id];
             let GlobalKind::Function(declaration) = &global.kind else { unreachable!("only a function has a body") };
             last.take_if(|(attrs, _)| **attrs != declaration.target);
             let attrs = &declaration.target;
-            let (_, features) = last.get_or_insert_with(|| (attrs, request.for_function(attrs)));
-            let features = features.clone().map_err(|message| Diagnostic::new(global.loc, message))?;
-            Ok(X86_64::new(features, self.relocation))
+            let (_, target) = last.get_or_insert_with(|| (attrs, self.cpu_for(attrs)));
+            target.clone().map_err(|message| Diagnostic::new(global.loc, message))
         };
         Ok(functions.iter().map(target_of).collect())
+    }
+
+    fn cpu_for(&self, attrs: &TargetAttrs) -> Result<Arc<dyn Cpu>, String> {
+        Ok(match &self.processor {
+            Processor::X86_64(request) => Arc::new(X86_64::new(request.for_function(attrs)?, self.relocation)),
+            Processor::AArch64(request) => Arc::new(AArch64::new(request.for_function(attrs)?, self.relocation)),
+            Processor::Ptx(_) => unreachable!("a GPU is no CPU"),
+        })
+    }
+}
+
+/// Lets one function take both a known target and a `dyn Cpu`.
+trait AsLegality: Send + Sync {
+    fn as_legality(&self) -> &dyn Legality;
+}
+
+impl<T: Legality + Send + Sync> AsLegality for T {
+    fn as_legality(&self) -> &dyn Legality {
+        self
+    }
+}
+
+/// A native target, whichever its instructions are.
+trait Cpu: AsLegality {
+    fn code(&self, func: &Function, cx: &Context) -> Result<MachineCode>;
+    fn text(&self, func: &Function, cx: &Context, names: &dyn SymbolNames) -> Result<String>;
+    fn dump(&self, func: &Function, cx: &Context) -> Result<String>;
+}
+
+impl<T: Native + Send + Sync> Cpu for T {
+    fn code(&self, func: &Function, cx: &Context) -> Result<MachineCode> {
+        let listing = machine::compile(self, func, cx)?;
+        Ok(cx.options.timings.time("encode", || listing.encode()))
+    }
+
+    fn text(&self, func: &Function, cx: &Context, names: &dyn SymbolNames) -> Result<String> {
+        let (listing, mut text) = (machine::compile(self, func, cx)?, String::new());
+        cx.options.timings.time("print", || listing.write_assembly(names, &mut text));
+        Ok(text)
+    }
+
+    fn dump(&self, func: &Function, cx: &Context) -> Result<String> {
+        machine::dump(self, func, cx)
     }
 }
 

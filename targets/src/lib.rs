@@ -1,5 +1,9 @@
 //! The targets, and the three sinks of a compiled module: ELF, assembly text and the JIT.
 
+#[macro_use]
+mod forms;
+
+pub mod aarch64;
 pub mod cuda;
 pub mod cycles;
 pub mod jit;

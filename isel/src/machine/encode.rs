@@ -100,14 +100,14 @@ impl<T: Native> Listing<T> {
         let data_offsets = self.append_data(&draft, &mut code.bytes);
         for (mark, Fixup { offset, field, target, addend }) in fixups {
             let offset = draft.offset(mark) + offset;
-            match target {
-                FixupTarget::Symbol(reference) => {
-                    code.relocations.push(Relocation { offset, field, reference, addend })
-                }
-                FixupTarget::Data(id) => {
-                    let distance = i64::from(data_offsets[id]) - i64::from(offset);
-                    T::Encoder::patch(field, distance + addend, &mut code.bytes[offset as usize..]);
-                }
+            let (reference, addend) = match target {
+                FixupTarget::Symbol(reference) => (Some(reference), addend),
+                FixupTarget::Data(id) => (None, addend + i64::from(data_offsets[id])),
+            };
+            if reference.is_none() && field.is_relative() {
+                T::Encoder::patch(field, addend - i64::from(offset), &mut code.bytes[offset as usize..]);
+            } else {
+                code.relocations.push(Relocation { offset, field, reference, addend });
             }
         }
         code.unwind = unwind.into_iter().map(|(mark, rule)| (draft.offset(mark), rule)).collect();

@@ -6,7 +6,7 @@ use ir::{Align, GlobalId, Result};
 use super::layout::Placed;
 use super::{Address, Arg, Base, Block, Cond, Data, DataId, FrameNeeds, Inst, Kind, Label, MachineFunction};
 use crate::code::Unwind;
-use crate::{Frame, Native};
+use crate::{Frame, Native, Options};
 
 /// Of functions and of loops.
 const CODE_ALIGN: Align = Align::at_least(16);
@@ -39,7 +39,7 @@ impl Labels {
 }
 
 impl<T: Native> Listing<T> {
-    pub(super) fn new(mut machine: MachineFunction<T::Encoding>, order: &[Placed]) -> Result<Self> {
+    pub(super) fn new(mut machine: MachineFunction<T::Encoding>, order: &[Placed], options: &Options) -> Result<Self> {
         let FrameNeeds { slot_bytes, spill_bytes, outgoing_bytes, .. } = machine.frame;
         FrameNeeds::check([slot_bytes, spill_bytes, outgoing_bytes].map(u64::from).iter().sum(), machine.loc)?;
         let mut writer = Writer::<T> {
@@ -55,6 +55,7 @@ impl<T: Native> Listing<T> {
             writer.items.push(Item::Label(placed.label));
             writer.block(&mut machine.blocks[placed.label], order.get(position + 1).map(|next| next.label));
         }
+        T::finish(&mut writer.items, &mut writer.labels, options);
         let (id, align) = (machine.id, machine.align.max(CODE_ALIGN));
         Ok(Self { id, align, items: writer.items, data: machine.data, block_addresses: machine.labels })
     }

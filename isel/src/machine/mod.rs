@@ -46,14 +46,16 @@ pub(crate) const OPTIONAL_PASSES: &[(&str, &str)] = &[
     ("refine", "let a target without registers improve its code, as by joining loads"),
     ("homes", "allocate registers by a plan for each loop; without it, by regalloc2's Ion"),
     ("layout", "order blocks by frequency, and align loops"),
+    ("merge", "let a target join neighbouring instructions, as two loads into a pair"),
 ];
 
 pub fn compile<T: Native>(target: &T, func: &Function, cx: &Context) -> Result<Listing<T>> {
     let timings = &cx.options.timings;
     let mut machine = lower(target, func, cx, Names::Drop)?;
+    T::before_allocation(&mut machine);
     timings.time("regalloc", || regalloc::run(target, &mut machine, cx.options));
     let order = timings.time("layout", || layout::run(&mut machine, cx.options.enables("layout")));
-    timings.time("listing", || Listing::new(machine, &order))
+    timings.time("listing", || Listing::new(machine, &order, cx.options))
 }
 
 /// The function without block parameters, and its blocks in the order to write them in.

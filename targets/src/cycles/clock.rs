@@ -125,8 +125,36 @@ mod host {
     }
 }
 
+#[cfg(target_arch = "aarch64")]
+mod host {
+    use std::arch::asm;
+
+    pub fn fence() {
+        // SAFETY: It only waits for the instructions before it.
+        unsafe { asm!("isb", options(nostack, preserves_flags)) };
+    }
+
+    pub fn time_stamp() -> u64 {
+        let ticks;
+        // SAFETY: Linux lets any program read the virtual counter.
+        unsafe { asm!("mrs {}, cntvct_el0", out(reg) ticks, options(nomem, nostack, preserves_flags)) };
+        ticks
+    }
+
+    pub fn chain_of_adds() {
+        // SAFETY: It writes only the flags and the registers that it declares.
+        unsafe {
+            asm!(
+                "2:", ".rept 100", "add {sum}, {sum}, {step}", ".endr", "subs {count:w}, {count:w}, 1", "b.ne 2b",
+                sum = inout(reg) 1_u64 => _, step = in(reg) 3_u64, count = inout(reg) super::ADDS / 100 => _,
+                options(nomem, nostack),
+            );
+        }
+    }
+}
+
 /// Such a host only cross-compiles: the driver refuses to run code on it.
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod host {
     pub use fence as chain_of_adds;
 

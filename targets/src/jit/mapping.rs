@@ -230,7 +230,9 @@ impl Mapping {
 
     fn protect(&self) -> io::Result<()> {
         let Layout { code, constants, .. } = &self.layout;
-        dynasmrt::cache_control::synchronize_icache(&self.buffer[self.index(self.base)..][..code.end as usize]);
+        let instructions = &self.buffer[self.index(self.base)..][..code.end as usize];
+        dynasmrt::cache_control::synchronize_icache(instructions);
+        dynasmrt::cache_control::prepare_for_execution(instructions);
         for (pages, access) in [(code, libc::PROT_READ | libc::PROT_EXEC), (constants, libc::PROT_READ)] {
             let (start, size) = ((self.base + pages.start) as *mut libc::c_void, (pages.end - pages.start) as usize);
             // SAFETY: These are whole pages of the buffer, which is not written from here on.

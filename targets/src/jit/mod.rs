@@ -80,7 +80,7 @@ impl Jit {
         assert_eq!(compiler.relocation, RelocationModel::Pic, "a mapping may be far from all other code");
         prepare::for_loading(module, |name| self.find(name).is_some())?;
         let code = compiler.machine_code(module)?;
-        let plan = Plan::new(module)?;
+        let plan = Plan::new(module, compiler.architecture())?;
         let image = Image::new(&plan, &code, compiler.architecture())?;
 
         let mut imports = Vec::new();

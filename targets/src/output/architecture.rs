@@ -9,6 +9,8 @@ use super::image::Encoding;
 pub struct Architecture {
     pub machine: object::Architecture,
     pub relocation_type: fn(Encoding, Via) -> elf::RelocationType,
+    /// In bytes. No relocation gives a shorter distance.
+    pub least_distance_size: u8,
     pub function_align: Align,
     /// Fills the gaps between functions. It traps.
     pub padding: u8,
@@ -52,6 +54,7 @@ pub const X86_64: Architecture = {
             (Encoding::Code(_), Via::TlsDynamic) => elf::R_X86_64_TLSGD,
             (Encoding::Code(field), _) => unreachable!("no instruction refers to a symbol by {field:?} and {via:?}"),
         },
+        least_distance_size: 1,
         function_align: Align::at_least(16),
         padding: 0xcc,
         frames: Frames {
@@ -65,3 +68,58 @@ pub const X86_64: Architecture = {
         stub: Stub { code: &[0xff, 0x25, 0, 0, 0, 0, 0xcc, 0xcc], fields: &[(2, Field::Relative32, -4)] },
     }
 };
+
+pub const AARCH64: Architecture = {
+    const SP: DwarfReg = DwarfReg(31);
+    Architecture {
+        machine: object::Architecture::Aarch64,
+        relocation_type: |encoding, via| match encoding {
+            Encoding::Address => elf::R_AARCH64_ABS64,
+            Encoding::Distance { size: 2 } => elf::R_AARCH64_PREL16,
+            Encoding::Distance { size: 4 } => elf::R_AARCH64_PREL32,
+            Encoding::Distance { .. } => elf::R_AARCH64_PREL64,
+            Encoding::Code(field) => aarch64_relocation(field, via),
+        },
+        least_distance_size: 2,
+        function_align: Align::at_least(16),
+        padding: 0,
+        frames: Frames {
+            section_type: elf::SHT_PROGBITS,
+            code_alignment: 4,
+            data_alignment: -8,
+            return_address: DwarfReg(30),
+            initial_rules: &[Unwind::Cfa(SP, 0)],
+        },
+        // adrp x16, slot; ldr x16, [x16, :lo12:slot]; br x16
+        stub: Stub {
+            code: &[0x10, 0, 0, 0x90, 0x10, 0x02, 0x40, 0xf9, 0, 0x02, 0x1f, 0xd6],
+            fields: &[(0, Field::Page21, 0), (4, Field::AccessLow12 { size: 8 }, 0)],
+        },
+    }
+};
+
+fn aarch64_relocation(field: Field, via: Via) -> elf::RelocationType {
+    use Field::*;
+    match (via, field) {
+        (_, Call26) => elf::R_AARCH64_CALL26,
+        (_, Jump26) => elf::R_AARCH64_JUMP26,
+        (Via::Direct, Page21) => elf::R_AARCH64_ADR_PREL_PG_HI21,
+        (Via::Direct, AddLow12) => elf::R_AARCH64_ADD_ABS_LO12_NC,
+        (Via::Direct, AccessLow12 { size: 1 }) => elf::R_AARCH64_LDST8_ABS_LO12_NC,
+        (Via::Direct, AccessLow12 { size: 2 }) => elf::R_AARCH64_LDST16_ABS_LO12_NC,
+        (Via::Direct, AccessLow12 { size: 4 }) => elf::R_AARCH64_LDST32_ABS_LO12_NC,
+        (Via::Direct, AccessLow12 { size: 8 }) => elf::R_AARCH64_LDST64_ABS_LO12_NC,
+        (Via::Direct, AccessLow12 { .. }) => elf::R_AARCH64_LDST128_ABS_LO12_NC,
+        (Via::Got, Page21) => elf::R_AARCH64_ADR_GOT_PAGE,
+        (Via::Got, AccessLow12 { .. }) => elf::R_AARCH64_LD64_GOT_LO12_NC,
+        (Via::TlsGot, Page21) => elf::R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21,
+        (Via::TlsGot, AccessLow12 { .. }) => elf::R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC,
+        (Via::TlsOffset, AddHigh12) => elf::R_AARCH64_TLSLE_ADD_TPREL_HI12,
+        (Via::TlsOffset, AddLow12) => elf::R_AARCH64_TLSLE_ADD_TPREL_LO12_NC,
+        (Via::TlsDynamic, Page21) => elf::R_AARCH64_TLSDESC_ADR_PAGE21,
+        (Via::TlsDynamic, AccessLow12 { .. }) => elf::R_AARCH64_TLSDESC_LD64_LO12,
+        (Via::TlsDynamic, AddLow12) => elf::R_AARCH64_TLSDESC_ADD_LO12,
+        (Via::TlsDynamic, Annotation) => elf::R_AARCH64_TLSDESC_CALL,
+        _ => unreachable!("no instruction refers to a symbol by {field:?} and {via:?}"),
+    }
+}

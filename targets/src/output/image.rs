@@ -2,7 +2,7 @@
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use ir::{Align, Chunk, GlobalId, Result, Symbol};
-use isel::code::{Field, MachineCode, Via};
+use isel::code::{Field, MachineCode, Reference, Via};
 
 use super::architecture::Architecture;
 use super::plan::{Item, Plan, SectionId};
@@ -68,7 +68,7 @@ pub enum Encoding {
 
 impl Encoding {
     pub fn is_relative(self) -> bool {
-        matches!(self, Self::Distance { .. } | Self::Code(Field::Relative32))
+        matches!(self, Self::Distance { .. }) || matches!(self, Self::Code(field) if field.is_relative())
     }
 
     /// Makes the field that starts `bytes` and lies at `address` refer to `target`. `None` if that is out of reach.
@@ -79,6 +79,7 @@ impl Encoding {
             Self::Distance { size } => (distance, usize::from(size)),
             Self::Code(Field::Relative32) => (distance, 4),
             Self::Code(Field::Absolute32) => (target as i64, 4),
+            Self::Code(field) => return crate::aarch64::patch(field, bytes, address, target),
         };
         let fits = matches!(value >> (8 * size - 1), 0 | -1);
         fits.then(|| bytes[..size].copy_from_slice(&value.to_le_bytes()[..size]))
@@ -173,12 +174,13 @@ impl<'m> Image<'m> {
     fn write_code(&mut self, plan: &Plan, place: Place, code: &MachineCode) {
         let contents = &mut self.sections[place.section];
         contents.write(place.offset, &code.bytes);
-        contents.fixups.extend(code.relocations.iter().map(|relocation| Fixup {
-            offset: place.offset + u64::from(relocation.offset),
-            encoding: Encoding::Code(relocation.field),
-            target: Target::Symbol(plan.bind(relocation.reference.symbol)),
-            via: relocation.reference.via,
-            addend: relocation.addend,
+        contents.fixups.extend(code.relocations.iter().map(|relocation| {
+            let (target, via, start) = match relocation.reference {
+                Some(Reference { symbol, via }) => (Target::Symbol(plan.bind(symbol)), via, 0),
+                None => (Target::Section(place.section), Via::Direct, place.offset as i64),
+            };
+            let offset = place.offset + u64::from(relocation.offset);
+            Fixup { offset, encoding: Encoding::Code(relocation.field), target, via, addend: start + relocation.addend }
         }));
     }
 

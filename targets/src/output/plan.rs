@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use ir::{Align, Chunk, Diagnostic, GlobalId, GlobalKind, Linkage, Module, Result, Symbol};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::architecture::Architecture;
 use super::error_at;
 use super::section::{Section, SectionFlags, SectionKind, is_zero};
 
@@ -63,7 +64,7 @@ impl<'m> Item<'m> {
 }
 
 impl<'m> Plan<'m> {
-    pub fn new(module: &'m Module) -> Result<Self> {
+    pub fn new(module: &'m Module, arch: &Architecture) -> Result<Self> {
         let by_name = module.globals.iter().map(|(id, global)| (&*global.name, id)).collect();
         let mut plan = Self {
             module,
@@ -74,7 +75,7 @@ impl<'m> Plan<'m> {
         };
         plan.place_items()?;
         plan.place_aliases_and_labels()?;
-        plan.check_differences()?;
+        plan.check_differences(arch)?;
         Ok(plan)
     }
 
@@ -175,13 +176,14 @@ impl<'m> Plan<'m> {
     }
 
     /// A relocation can subtract only its own address, so the base must move with the target or with the data.
-    fn check_differences(&self) -> Result<()> {
+    fn check_differences(&self, arch: &Architecture) -> Result<()> {
         for item in self.sections.values().flat_map(|(_, items)| items) {
             let Contents::Variable(chunks) = item.contents else { continue };
             let is_expressible = |chunk: &Chunk| match *chunk {
                 Chunk::Difference { target, base, size, .. } => {
                     matches!(size, 1 | 2 | 4 | 8)
-                        && (self.move_together(base, target) || self.move_together(base, item.global))
+                        && (self.move_together(base, target)
+                            || size >= arch.least_distance_size && self.move_together(base, item.global))
                 }
                 _ => true,
             };

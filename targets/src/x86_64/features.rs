@@ -2,6 +2,8 @@
 
 use ir::TargetAttrs;
 
+use crate::processor::feature_edits;
+
 bitflags::bitflags! {
     /// What a CPU has beyond the first x86-64, which had x87, SSE2 and `cmov`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -117,7 +119,7 @@ impl Features {
 
     /// Applies a `+a,-b` list from left to right. Names that minicc does not know change nothing.
     fn edited(mut self, list: &str) -> Result<Self, String> {
-        for (enable, name) in edits(list) {
+        for (enable, name) in feature_edits(list) {
             if if enable { is_refused(name) } else { REQUIRED.contains(&name) } {
                 return Err(format!("the target feature '{}{name}' is not supported", if enable { '+' } else { '-' }));
             }
@@ -131,13 +133,6 @@ impl Features {
         }
         Ok(self)
     }
-}
-
-fn edits(list: &str) -> impl Iterator<Item = (bool, &str)> {
-    list.split(',').filter(|edit| !edit.is_empty()).map(|edit| match edit.strip_prefix('-') {
-        Some(name) => (false, name),
-        None => (true, edit.strip_prefix('+').unwrap_or(edit)),
-    })
 }
 
 fn is_refused(name: &str) -> bool {
@@ -163,7 +158,7 @@ impl FeatureRequest {
     pub fn new(cpu: Option<&str>, list: &str) -> Result<Self, String> {
         let cpu = cpu.unwrap_or("x86-64");
         let cpu = Features::of_cpu(cpu).ok_or_else(|| format!("unknown x86-64 CPU '{cpu}'"))?;
-        if let Some((_, name)) = edits(list).find(|(_, name)| !is_known(name)) {
+        if let Some((_, name)) = feature_edits(list).find(|(_, name)| !is_known(name)) {
             return Err(format!("unknown x86-64 feature '{name}'"));
         }
         cpu.edited(list)?;

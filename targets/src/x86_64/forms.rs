@@ -10,6 +10,7 @@ use isel::machine::{FlagSet, Kind, RegSet, RegType};
 use super::Form;
 use super::encoding::{Encoding, Prefix, Pseudo};
 use super::regs::{CALLER_SAVED, R11, RAX, RCX, RDI, RDX, RSI};
+use crate::forms::Group;
 
 const N: RegType = RegType::int(0);
 const R8: RegType = RegType::int(8);
@@ -159,44 +160,22 @@ macro_rules! packed {
     };
 }
 
-trait Group: Sync {
-    fn forms(&self) -> Vec<&Form>;
-}
-
-impl Group for Form {
-    fn forms(&self) -> Vec<&Form> {
-        vec![self]
-    }
-}
-
-impl<const K: usize> Group for Family<K> {
+impl<const K: usize> Group<Encoding> for Family<K> {
     fn forms(&self) -> Vec<&Form> {
         self.0.iter().collect()
     }
 }
 
-impl Group for Alu {
+impl Group<Encoding> for Alu {
     fn forms(&self) -> Vec<&Form> {
         [self.reg.forms(), self.imm.forms(), self.mem_reg.forms(), self.mem_imm.forms()].concat()
     }
 }
 
-impl Group for Shift {
+impl Group<Encoding> for Shift {
     fn forms(&self) -> Vec<&Form> {
         [self.imm.forms(), self.cl.forms()].concat()
     }
-}
-
-/// Declares forms, and a function that lists them.
-macro_rules! forms {
-    ($(#[$list_attr:meta])* fn $list:ident; $($(#[$doc:meta])* $name:ident: $ty:ty = $value:expr;)*) => {
-        $($(#[$doc])* pub static $name: $ty = $value;)*
-
-        $(#[$list_attr])*
-        pub fn $list() -> impl Iterator<Item = &'static Form> {
-            [$(&$name as &'static dyn Group),*].into_iter().flat_map(Group::forms)
-        }
-    };
 }
 
 const BINARY: Form = roles(&[Tied(N), RegOrMem(N)]).writes(ALL);
