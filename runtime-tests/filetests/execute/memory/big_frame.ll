@@ -1,7 +1,7 @@
 ; Probing a frame of many pages must leave the argument registers alone, %al of a variadic call included.
 
 define double @big(i64 %a, i64 %b, i64 %c, i64 %d, i64 %e, i64 %f, i64 %g, ...) noinline {
-  %list = alloca [24 x i8], align 16
+  %list = alloca [32 x i8], align 16
   %array = alloca [131072 x i64]
   %last = getelementptr i64, ptr %array, i64 131071
   store volatile i64 %a, ptr %array

@@ -2,9 +2,9 @@
 ; The functions run on a 64 KiB stack with one inaccessible page below it and ordinary memory below that.
 ; NO-INTERPRETER: it has no signals
 
-@context = internal global [2048 x i8] zeroinitializer, align 16
-@return = internal global [2048 x i8] zeroinitializer, align 16
-@recover = internal global [256 x i8] zeroinitializer, align 16
+@context = internal global [8192 x i8] zeroinitializer, align 16
+@return = internal global [8192 x i8] zeroinitializer, align 16
+@recover = internal global [512 x i8] zeroinitializer, align 16
 @signal_stack = internal global [65536 x i8] zeroinitializer, align 16
 @alternate = internal constant { ptr, i32, i64 } { ptr @signal_stack, i32 0, i64 65536 }
 @action = internal constant { ptr, [128 x i8], i32, ptr }
