@@ -84,7 +84,7 @@ pub fn facts_on_edge(func: &Function, from: BlockId, to: BlockId) -> SmallVec<[F
     let (args, targets) = (func.args(terminator), func.targets(terminator));
     match func.op(terminator) {
         Op::Branch if targets[0] != targets[1] => facts_of_condition(func, args[0], targets[0] == to),
-        Op::Switch if targets[0] != to && targets.len() <= MAX_CASES => {
+        Op::Switch if targets[0] != to && targets.len() <= MAX_CASES && func.as_constant(args[0]).is_none() => {
             let mut cases = (1..args.len()).filter(|&case| targets[case] == to).map(|case| args[case]);
             let only = cases.next().filter(|_| cases.next().is_none());
             let claim = only.and_then(|case| Interval::single(func.as_int(case)?)).map(Claim::Within);
