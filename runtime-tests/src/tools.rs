@@ -47,6 +47,13 @@ pub enum Tool {
     /// From a whole CUDA toolkit, which only the timings on a GPU use.
     #[strum(to_string = "nvcc")]
     Nvcc,
+    #[strum(to_string = "make")]
+    Make,
+    #[strum(to_string = "ccache")]
+    Ccache,
+    /// Its package has the daemon too.
+    #[strum(to_string = "distcc")]
+    Distcc,
 }
 
 impl Tool {

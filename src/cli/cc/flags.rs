@@ -91,7 +91,7 @@ const TABLE: &[(Role, &str)] = &[
          -f±builtin -fno-builtin-* -ffreestanding -fhosted -f±strict-aliasing -f±strict-overflow -f±wrapv \
          -f±wrapv-pointer -ftrapv -f±delete-null-pointer-checks -f±finite-loops -fstrict-flex-arrays=* \
          -f±signed-char -f±unsigned-char -fsigned-bitfields -f±short-enums -f±short-wchar -f±pack-struct* \
-         -m±ms-bitfields -fwritable-strings -f±merge-all-constants -ftrivial-auto-var-init=* \
+         -m±ms-bitfields -m±sse4 -fwritable-strings -f±merge-all-constants -ftrivial-auto-var-init=* \
          -f±fast-math -f±math-errno -f±finite-math-only -f±unsafe-math-optimizations -f±associative-math \
          -f±reciprocal-math -f±signed-zeros -fno-trapping-math -f±cx-limited-range -ffp-contract=* \
          -fexcess-precision=*",

@@ -163,6 +163,7 @@ fn section_operands(section: &Section) -> Option<String> {
         (SectionFlags::EXECUTE, "x"),
         (SectionFlags::THREAD_LOCAL, "T"),
         (SectionFlags::STRINGS, "MS"),
+        (SectionFlags::RETAIN, "R"),
     ];
     let flags: String = letters.iter().filter(|(flag, _)| section.flags.contains(*flag)).map(|entry| entry.1).collect();
     let kind = match section.kind {

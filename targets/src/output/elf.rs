@@ -22,6 +22,11 @@ pub fn write(plan: &Plan, image: Image, arch: &Architecture) -> Result<Vec<u8>> 
     if let Some(name) = &plan.module.source_filename {
         writer.object.add_file_symbol(name.replace('\0', "").into_bytes());
     }
+    if !plan.module.used.is_empty() {
+        // Only under this ABI does the linker heed a request to retain a section.
+        let (os_abi, e_flags) = (elf::ELFOSABI_GNU, Default::default());
+        writer.object.flags = object::FileFlags::Elf { os_abi, abi_version: 0, e_flags };
+    }
     writer.add_sections();
     for (id, global) in &plan.module.globals {
         if global.is_defined() && global.linkage != Linkage::Private {
@@ -233,6 +238,7 @@ fn header_flags(section: &Section, arch: &Architecture) -> object::SectionFlags 
         (section.flags.contains(SectionFlags::EXECUTE), elf::SHF_EXECINSTR),
         (section.flags.contains(SectionFlags::THREAD_LOCAL), elf::SHF_TLS),
         (section.flags.contains(SectionFlags::STRINGS), elf::SHF_MERGE | elf::SHF_STRINGS),
+        (section.flags.contains(SectionFlags::RETAIN), elf::SHF_GNU_RETAIN),
         (section.comdat.is_some(), elf::SHF_GROUP),
     ];
     let sh_flags = flags.iter().filter(|(is_set, _)| *is_set).fold(elf::SHF_ALLOC, |all, &(_, flag)| all | flag);

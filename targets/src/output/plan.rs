@@ -152,6 +152,9 @@ impl<'m> Plan<'m> {
             }
             items.push(item);
         }
+        for home in module.used.iter().filter_map(|&global| self.homes[global]) {
+            self.sections[home].0.flags |= SectionFlags::RETAIN;
+        }
         Ok(())
     }
 

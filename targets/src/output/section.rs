@@ -35,6 +35,8 @@ bitflags::bitflags! {
         const THREAD_LOCAL = 1 << 2;
         /// C strings, which the linker may merge and move one by one.
         const STRINGS = 1 << 3;
+        /// The linker keeps it, though nothing refers to it.
+        const RETAIN = 1 << 4;
     }
 }
 

@@ -112,7 +112,8 @@ impl<'a> FnAttributes<'a> {
                 self.refused = self.refused.or((!is_known).then_some(token));
             }
             (_, "false" | "0" | "none" | "skip") => {}
-            (key, _) if is_listed(key, REFUSED_STRINGS) => self.refused = Some(token),
+            // `#pragma clang section` leaves it to the back end to choose among several names.
+            (key, _) if is_listed(key, REFUSED_STRINGS) || key.ends_with(b"-section") => self.refused = Some(token),
             _ => {}
         }
         Ok(())

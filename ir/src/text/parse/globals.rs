@@ -149,8 +149,7 @@ impl<'a> Parser<'_, 'a> {
                 return Err(self.expected("a property of a global"));
             }
         }
-        self.fn_attributes()?;
-        Ok(global)
+        self.fn_attributes()?.refused.map_or(Ok(global), |refused| Err(refused.unsupported("the attribute")))
     }
 
     fn alias(&mut self) -> Result<GlobalKind> {
