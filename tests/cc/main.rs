@@ -21,15 +21,17 @@ fn main() {
     let mut trials = Vec::new();
     for &(name, tools, test) in flags::TESTS.iter().chain(builds::TESTS) {
         let sources = || Scratch::with(&[("main.c", MAIN), ("answer.c", ANSWER), ("answer.h", HEADER)]);
-        trials.push(trial(name, &needing(tools), move || Ok(test(&sources()))));
+        trials.push(trial(name, &needing(tools), move || {
+            test(&sources());
+            Ok(())
+        }));
     }
     for cpu in programs::CPUS {
         for &(name, test) in programs::TESTS {
-            trials.push(trial(
-                format!("{name}/{}", cpu.name),
-                &needing(cpu.tools),
-                move || Ok(cpu.at_each_level(test)),
-            ));
+            trials.push(trial(format!("{name}/{}", cpu.name), &needing(cpu.tools), move || {
+                cpu.at_each_level(test);
+                Ok(())
+            }));
         }
     }
     run_trials(trials)

@@ -11,7 +11,10 @@ pub struct Cpu {
     runner: &'static str,
 }
 
-pub const CPUS: &[Cpu] = &[Cpu { name: "x86_64", tools: &[], runner: "" }];
+pub const CPUS: &[Cpu] = &[
+    Cpu { name: "x86_64", tools: &[], runner: "" },
+    Cpu { name: "aarch64", tools: &[Tool::CrossGcc, Tool::Qemu], runner: "qemu-aarch64 -L /usr/aarch64-linux-gnu" },
+];
 
 /// It gets shell text that defines `cc` and `run`, and that makes `$C` this folder.
 type Test = fn(&Scratch, &str);
@@ -64,4 +67,7 @@ fn stack_protector(scratch: &Scratch, shell: &str) {
         let overrun = scratch.run(&format!("{shell} ulimit -c 0; run ./a.out seventeen-letters"));
         assert!(overrun.stderr.contains("stack smashing detected"), "{shell} {flag}: {overrun:?}");
     }
+    let script = "cc -O2 -D_FORTIFY_SOURCE=2 \"$C/overrun.c\"; ulimit -c 0; run ./a.out seventeen-letters";
+    let fortified = scratch.run(&format!("{shell} {script}"));
+    assert!(fortified.stderr.contains("buffer overflow detected"), "{shell}: {fortified:?}");
 }

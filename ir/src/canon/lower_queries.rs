@@ -17,6 +17,7 @@ pub(super) fn run(subject: &mut Subject) {
     if !changed.is_empty() {
         reflect::propagate(subject.func, changed);
         subject.forget_control_flow();
+        super::drop_size_checks::run(subject);
     }
 }
 
@@ -28,7 +29,7 @@ fn answer(module: &Module, func: &Function, query: InstId) -> i64 {
     }
 }
 
-fn bytes_left(module: &Module, func: &Function, pointer: Value) -> Option<i64> {
+pub(super) fn bytes_left(module: &Module, func: &Function, pointer: Value) -> Option<i64> {
     let address = Some(Address::of(func, pointer)).filter(|address| address.index.is_none())?;
     let size = match address.root {
         Root::Value(root) => func.slot_size(func.def_inst(root)?)?,

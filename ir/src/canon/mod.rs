@@ -14,6 +14,7 @@ mod call_graph;
 mod carry_out;
 mod copy;
 mod dead_stores;
+mod drop_size_checks;
 mod entries;
 mod if_convert;
 mod inline;

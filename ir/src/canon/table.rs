@@ -36,6 +36,7 @@ pub(super) const HEAVY: &[Pass] = &[
     PROMOTE,
     INLINE,
     INHERIT,
+    optional("drop-size-checks", "drop the check of a fortified copy that fits", drop_size_checks::run),
     SROA,
     PROMOTE,
     SIMPLIFY,

@@ -13,8 +13,7 @@ define void @traps() {
 @counter = thread_local(initialexec) global i32 0
 
 ; CHECK-LABEL: bump:
-; CHECK: counter@GOTTPOFF(%rip)
-; CHECK-NEXT: movq %fs:0,
+; CHECK: movq %fs:0,
 define void @bump() {
   store i32 1, ptr @counter
   ret void

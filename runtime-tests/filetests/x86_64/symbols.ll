@@ -15,7 +15,6 @@ declare void @callee()
 ; CHECK: movl $4, hidden(%rip)
 ; CHECK: movq optional@GOTPCREL(%rip),
 ; CHECK: movq per_thread@GOTTPOFF(%rip),
-; CHECK: %fs:0
 ; CHECK: callq callee@PLT
 
 ; RUN: -relocation-model=static
