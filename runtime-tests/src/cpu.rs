@@ -24,7 +24,7 @@ pub enum Cpu {
 }
 
 impl Cpu {
-    pub const ALL: [Self; 1] = [Self::X86_64];
+    pub const ALL: [Self; 2] = [Self::X86_64, Self::AArch64];
     pub const HOST: Self = Self::X86_64;
 
     /// What it takes to link and run a program, after `others`.

@@ -17,8 +17,10 @@ fn main() {
     run_trials(vec![
         trial("x86_64_agrees", &[], || agrees(Cpu::X86_64, 0..2000, &[])),
         trial("x86_64_agrees_on_this_cpu", &[], || agrees(Cpu::X86_64, 2000..2500, &["-mcpu=native".into()])),
+        trial("aarch64_agrees", &Cpu::AArch64.tools_and(&[]), || agrees(Cpu::AArch64, 0..1500, &[])),
         trial("each_pass_agrees", &[], || passes(campaign(vec![Subject::each_pass()]), 2500..2800)),
         trial("csmith_agrees_on_x86_64", &with_csmith(Cpu::X86_64), || csmith_agrees(Cpu::X86_64, 1..5)),
+        trial("csmith_agrees_on_aarch64", &with_csmith(Cpu::AArch64), || csmith_agrees(Cpu::AArch64, 5..9)),
         trial("optimized_ir_is_valid_for_llvm", &[Tool::Opt], optimized_ir_is_valid_for_llvm),
         trial("programs_are_well_defined", &[], programs_are_well_defined),
         trial("a_seed_names_one_program", &[], a_seed_names_one_program),

@@ -11,13 +11,18 @@ const OBJECT: Route = Route::Linked(Via::Object);
 const ASSEMBLY: Route = Route::Linked(Via::Assembly);
 
 /// The routes part only after code generation, so each kind of IR need not take all of them.
-const BUILDS: [(Cpu, Ir, Route, &str); 6] = [
+const BUILDS: [(Cpu, Ir, Route, &str); 11] = [
     (Cpu::X86_64, Ir::Optimized, OBJECT, "-O2"),
     (Cpu::X86_64, Ir::Optimized, ASSEMBLY, "-O2"),
     (Cpu::X86_64, Ir::Optimized, OBJECT, "-O0"),
     (Cpu::X86_64, Ir::Unoptimized, Route::Jit, "-O2"),
     (Cpu::X86_64, Ir::Old, OBJECT, "-O2"),
     (Cpu::X86_64, Ir::Naive, OBJECT, "-O2"),
+    (Cpu::AArch64, Ir::Optimized, OBJECT, "-O2"),
+    (Cpu::AArch64, Ir::Optimized, ASSEMBLY, "-O2"),
+    (Cpu::AArch64, Ir::Unoptimized, OBJECT, "-O2"),
+    (Cpu::AArch64, Ir::Unoptimized, ASSEMBLY, "-O0"),
+    (Cpu::AArch64, Ir::Naive, OBJECT, "-O2"),
 ];
 
 fn main() -> Result<()> {
