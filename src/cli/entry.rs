@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ir::interp::Datum;
 use ir::{
-    Access, Align, ApInt, Builder, CallSite, Constant, Declaration, Function, Global, GlobalId, GlobalKind, Module,
+    Access, Align, ApInt, Builder, CallSite, Constant, Declaration, FnAttrs, Function, Global, GlobalId, GlobalKind, Module,
     Shape, Signature, Symbol, Type, Value,
 };
 
@@ -77,7 +77,9 @@ impl Entry {
         let arguments: Vec<_> = arguments.map(|(ty, datum)| constant(&mut build, ty, datum)).collect();
         let callee = build.address_of(Symbol::Global(self.function));
         let mut address = build.params().at(0);
-        for result in build.call(CallSite::new(signature.clone()), callee, &arguments) {
+        // Inlined, the call would fold to its result, and the function's own code would never run.
+        let site = CallSite { attrs: FnAttrs::NOINLINE, ..CallSite::new(signature.clone()) };
+        for result in build.call(site, callee, &arguments) {
             build.store(result, address, Access::aligned(Align::ONE));
             address = build.offset(address, build.ty(result).store_size().into());
         }
