@@ -102,7 +102,11 @@ fn main() -> Result<ExitCode> {
     let start = Instant::now();
     let mut report = campaign.run(seeds)?;
     let elapsed = start.elapsed();
-    println!("{}\n", report.coverage.describe(targets::x86_64::form_names()));
+    let forms: Vec<String> = match arguments.target {
+        Target::Aarch64 => targets::aarch64::form_names().collect(),
+        _ => targets::x86_64::form_names().collect(),
+    };
+    println!("{}\n", report.coverage.describe(forms.into_iter()));
 
     let folder = arguments.out.unwrap_or_else(|| target_dir().join("soak"));
     for (index, failure) in report.failures.iter_mut().enumerate() {
