@@ -141,10 +141,15 @@ pub struct Expected<'a> {
 
 impl<'a> Expected<'a> {
     pub fn of(module: &Module, rounds: Vec<Vec<Datum>>, text: &'a str) -> Self {
+        Self::if_defined(module, rounds, text).unwrap_or_else(|why| panic!("no result is defined: {why}\n{text}"))
+    }
+
+    /// Fails, with the reason for the first, if no round has a defined result.
+    pub fn if_defined(module: &Module, rounds: Vec<Vec<Datum>>, text: &'a str) -> Result<Self, String> {
         let all = results(module, &rounds);
-        assert!(all.iter().any(Result::is_ok), "no result is defined: {:?}\n{text}", all[0]);
+        all.iter().find(|result| result.is_ok()).unwrap_or(&all[0]).clone()?;
         let (rounds, results) = rounds.into_iter().zip(all).filter(|(_, result)| result.is_ok()).unzip();
-        Self { rounds, results, text }
+        Ok(Self { rounds, results, text })
     }
 
     /// `stage` says where the module came from.

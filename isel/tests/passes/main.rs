@@ -7,4 +7,5 @@ mod legalize;
 mod mock;
 mod pricing;
 mod rules;
+mod scalar;
 mod trees;

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::{Aliases, Cfg, Dominators, Location, Reach, Root};
 use crate::ssa::{Definition, Ssa};
-use crate::{ApInt, BinOp, BlockId, Builder, CastOp, Flags, Function, InstId, Module, Op, Type, Value};
+use crate::{ApInt, BinOp, BlockId, Builder, CastOp, Flags, Function, InstId, Intrinsic, Module, Op, Type, Value};
 
 /// How many blocks and accesses the searches for one load pass.
 const BUDGET: u32 = 300;
@@ -78,7 +78,7 @@ impl<'a> Memory<'a> {
     pub fn visit(&mut self, func: &mut Function, inst: InstId) -> Option<Value> {
         self.always_gets_here &= match func.op(inst) {
             Op::Load(access) | Op::Store(access) => access.is_simple(),
-            Op::Call(_) | Op::InlineAsm(_) | Op::Intrinsic(crate::Intrinsic::Trap) => !func.must_run(inst),
+            Op::Call(_) | Op::InlineAsm(_) | Op::Intrinsic(Intrinsic::Trap) => !func.must_run(inst),
             _ => true,
         };
         let mut event = self.event(func, inst)?;

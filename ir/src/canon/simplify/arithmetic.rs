@@ -2,7 +2,7 @@
 
 use super::{Site, bytes, pointers};
 use crate::eval::{self, float};
-use crate::{ApInt, BinOp, Flags, FloatKind, Op, OverflowOp, Value, fold};
+use crate::{ApInt, BinOp, CastOp, Flags, FloatKind, Op, OverflowOp, Value, fold};
 
 const NO_WRAP: Flags = Flags::NSW.union(Flags::NUW);
 
@@ -168,10 +168,10 @@ fn divide_unsigned(site: &mut Site, op: BinOp, a: Value, b: Value) -> Option<Val
         }
         None => {
             // A narrow division is the faster one everywhere.
-            let x = site.cast_source(a, crate::CastOp::ZExt)?;
-            let y = site.cast_source(b, crate::CastOp::ZExt).filter(|&y| site.ty(y) == site.ty(x))?;
+            let x = site.cast_source(a, CastOp::ZExt)?;
+            let y = site.cast_source(b, CastOp::ZExt).filter(|&y| site.ty(y) == site.ty(x))?;
             let narrow = (site.ty(x).bits() >= 32).then(|| site.binary(op, x, y))?;
-            Some(site.cast(crate::CastOp::ZExt, narrow, ty))
+            Some(site.cast(CastOp::ZExt, narrow, ty))
         }
     }
 }

@@ -56,13 +56,15 @@ pub(super) fn load(site: &mut Site) -> Option<Value> {
 /// As in LLVM, a copy of a word becomes a load and a store of an integer, in which one poison byte spoils the others.
 pub(super) fn write(site: &mut Site) -> Option<Change> {
     let removed = Some(Change::Replace(ValueList::new()));
-    let (op, args) = (site.op(site.inst), site.args(site.inst));
-    let (access, &[to, source, length]) = (match op {
-        Op::Store(access) => return removed.filter(|_| access.is_simple() && fold::is_poison(site, args[0])),
-        Op::MemCopy(access) | Op::MemMove(access) | Op::MemSet(access) if access.is_simple() => (access, args),
+    let op = site.op(site.inst);
+    let (access, [to, source, length]) = match (op, site.args(site.inst)) {
+        (Op::Store(access), &[value, _]) => {
+            return removed.filter(|_| access.is_simple() && fold::is_poison(site, value));
+        }
+        (Op::MemCopy(access) | Op::MemMove(access) | Op::MemSet(access), _) if access.is_simple() => {
+            (access, site.args_array(site.inst))
+        }
         _ => return None,
-    }) else {
-        return None;
     };
     let ty = match site.as_u64(length) {
         _ if to == source => return removed,

@@ -1,5 +1,5 @@
 //! Simplifies control flow: terminators with fewer ways to go than they name, empty blocks, blocks that can be one,
-//! and two tests of a value that can be one.
+//! and several tests of a value that can be one.
 
 mod empty_blocks;
 mod ranges;
