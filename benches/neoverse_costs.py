@@ -30,7 +30,7 @@ regular-miss-rate = 0.02
 registers = ["trunc", "zext i32 to i64"]
 loads = ["zext", "sext", "trunc"]
 # No arithmetic reads memory, and `madd` adds to the low half of a product only.
-folds = ["address-offset", "address-index", "compare-branch", "shift-add"]
+folds = ["address-offset", "address-index", "compare-branch", "shift-add", "condition-add"]
 """
 
 # In the instructions, `@` is the letter of a register of the operation's type, and `~` the arrangement of a vector.

@@ -94,7 +94,10 @@ fn bad_usage_is_an_error() {
         ("--entry answer", "the following required arguments were not provided:"),
         ("-- 1", "the following required arguments were not provided:"),
         ("-march=z80", "unknown target or CPU 'z80'; try x86_64, x86-64-v3 or native"),
-        ("-march=arm64", "the target 'aarch64' is not supported"),
+        ("-march=arm64 -mcpu=z80", "unknown AArch64 CPU 'z80'"),
+        ("-march=aarch64 -mattr=+warp", "unknown AArch64 feature 'warp'"),
+        ("-march=aarch64 -mattr=+reserve-x18", "the target feature '+reserve-x18' is not supported"),
+        ("-mtriple=aarch64-apple-darwin", "the target 'aarch64-apple-darwin' is not supported"),
         ("-mtriple=x86_64-apple-macosx", "the target 'x86_64-apple-macosx' is not supported"),
         ("-march=x86_64 -mtriple=aarch64-linux", "-march asks for x86_64, but -mtriple for 'aarch64-linux'"),
         ("-mcpu=z80", "unknown x86-64 CPU 'z80'"),
@@ -122,7 +125,11 @@ fn bad_input_is_an_error_at_its_place() {
     let odd_main = "define double @main() {\n  ret double 0.0\n}\n";
     let scratch = Scratch::with(&[("main.ll", MAIN), ("arm.ll", foreign), ("soft.ll", soft), ("odd.ll", odd_main)]);
     for (flags, message) in [
-        ("arm.ll", "arm.ll:2:17: error: the target 'aarch64-unknown-linux-gnu' is not supported"),
+        (
+            "--run main.ll arm.ll",
+            "error: code for aarch64 cannot run on this x86_64 host; link it with `-o PROGRAM`, which needs \
+             aarch64-linux-gnu-gcc, and run `qemu-aarch64 -L /usr/aarch64-linux-gnu PROGRAM`",
+        ),
         (
             "-march=x86-64 arm.ll",
             "arm.ll:2:17: error: the module was made for 'aarch64-unknown-linux-gnu', but the target is 'x86_64'",

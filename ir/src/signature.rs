@@ -106,6 +106,8 @@ bitflags::bitflags! {
         const READONLY = 1 << 12;
         /// `"frame-pointer"` is `"all"` or `"non-leaf"`.
         const FRAME_POINTER = 1 << 13;
+        /// It is `"all"`.
+        const LEAF_FRAME_POINTER = 1 << 28;
         /// The callee is not the C library's, whatever its name.
         const NOBUILTIN = 1 << 14;
         /// `"disable-tail-calls"`: none of its calls is to be marked `tail`.

@@ -6,6 +6,8 @@ use ir::{Align, GlobalId, Symbol};
 #[derive(Clone, Debug, Default)]
 pub struct MachineCode {
     pub bytes: Vec<u8>,
+    /// Where the instructions end.
+    pub data_start: u32,
     pub align: Align,
     pub relocations: Vec<Relocation>,
     /// Each rule holds from its offset on.

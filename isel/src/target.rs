@@ -72,6 +72,9 @@ pub trait Native: Target {
     /// The registers that a call preserves.
     const CALLEE_SAVED: RegSet;
 
+    /// What the start of a hot loop is padded to.
+    const LOOP_ALIGN: ir::Align = ir::Align::at_least(16);
+
     fn allocatable(needs: &FrameNeeds) -> RegSet;
 
     fn load(sel: &mut Selector<Self>, ty: Type, from: Address) -> Reg;

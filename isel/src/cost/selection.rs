@@ -142,7 +142,7 @@ impl Forecast<'_> {
                 cost
             }
             _ => {
-                if !(op.is_shift() || is_sum && self.absorb_shift(node, ty)) {
+                if !(op.is_shift() || is_sum && (self.absorb_shift(node, ty) || self.absorb_condition(node, ty))) {
                     self.absorb_load(node);
                 }
                 self.of(Op::Binary(op), ty)
@@ -235,6 +235,21 @@ impl Forecast<'_> {
         let applies = self.folds(Folds::SHIFT_ADD) && ty.is_int() && ty.bits() <= self.cx.target.word().bits();
         let shift = self.exclusive_operands(node).find(is_small_shift).filter(|_| applies);
         shift.inspect(|&shift| self.fold(shift, Cost::FREE)).is_some()
+    }
+
+    fn absorb_condition(&mut self, node: usize, ty: Type) -> bool {
+        let is_number_of_flag = |&def: &usize| {
+            let sets_flags = |source: usize| {
+                let op = self.graph.nodes[source].op;
+                matches!(op, Op::ICmp(_) | Op::FCmp(_) | Op::Overflow(_) | Op::AddCarry | Op::SubBorrow)
+            };
+            self.graph.nodes[def].op == Op::Cast(CastOp::ZExt)
+                && self.operand_type(def) == Type::I1
+                && self.input(def, 0).node.is_some_and(sets_flags)
+        };
+        let applies = self.folds(Folds::CONDITION_ADD) && ty.is_int() && ty.bits() <= self.cx.target.word().bits();
+        let number = applies.then(|| self.exclusive_operands(node).find(is_number_of_flag)).flatten();
+        number.inspect(|&number| self.fold(number, Cost::FREE)).is_some()
     }
 
     fn absorb_load(&mut self, node: usize) {

@@ -98,6 +98,8 @@ bitflags::bitflags! {
         const SHIFT_ADD = 1 << 4;
         /// A product and the additions to its halves, carries included, into one instruction.
         const MULTIPLY_ADD = 1 << 5;
+        /// An add takes a condition from the flags as its 0 or 1.
+        const CONDITION_ADD = 1 << 6;
     }
 }
 

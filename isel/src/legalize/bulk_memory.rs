@@ -23,7 +23,15 @@ impl Legalizer<'_> {
         match (node.op, self.chunks_of(node)) {
             (Op::MemSet(_), Some(chunks)) => self.fill(to, source, &chunks, access),
             (Op::MemMove(_), Some(chunks)) => self.copy(to, source, &chunks, access),
-            (_, Some(chunks)) => chunks.chunks(1).for_each(|chunk| self.copy(to, source, chunk, access)),
+            (_, Some(chunks)) => {
+                // Two whole registers at a time, which a target may move as a pair.
+                let group = if chunks.get(1).is_some_and(|chunk| self.is_register(chunk.1) && chunk.1.is_vector()) {
+                    2
+                } else {
+                    1
+                };
+                chunks.chunks(group).for_each(|chunks| self.copy(to, source, chunks, access));
+            }
             (Op::MemSet(_), None) => {
                 let byte = self.cast(CastOp::ZExt, source, Type::I32);
                 return self.call_for("memset", &[to, byte, length], Shape::Void);

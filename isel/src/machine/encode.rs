@@ -97,6 +97,7 @@ impl<T: Native> Listing<T> {
         draft.relax();
 
         let mut code = MachineCode { bytes: draft.fill_gaps(), align: self.align, ..MachineCode::default() };
+        code.data_start = code.bytes.len() as u32;
         let data_offsets = self.append_data(&draft, &mut code.bytes);
         for (mark, Fixup { offset, field, target, addend }) in fixups {
             let offset = draft.offset(mark) + offset;

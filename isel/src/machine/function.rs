@@ -105,6 +105,8 @@ pub struct FrameNeeds {
     /// The stack pointer moves in the body.
     pub is_dynamic: bool,
     pub wants_frame_pointer: bool,
+    /// Even if it makes no call, it is to join the chain of frame pointers.
+    pub links_leaf: bool,
     pub no_red_zone: bool,
 }
 

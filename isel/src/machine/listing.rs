@@ -8,7 +8,7 @@ use super::{Address, Arg, Base, Block, Cond, Data, DataId, FrameNeeds, Inst, Kin
 use crate::code::Unwind;
 use crate::{Frame, Native, Options};
 
-/// Of functions and of loops.
+/// Of functions.
 const CODE_ALIGN: Align = Align::at_least(16);
 
 pub struct Listing<T: Native> {
@@ -49,8 +49,8 @@ impl<T: Native> Listing<T> {
         };
         writer.frame.prologue(&mut writer.items, &mut writer.labels);
         for (position, placed) in order.iter().enumerate() {
-            if placed.is_aligned {
-                writer.items.push(Item::Align(CODE_ALIGN));
+            if placed.is_aligned && T::LOOP_ALIGN > Align::ONE {
+                writer.items.push(Item::Align(T::LOOP_ALIGN));
             }
             writer.items.push(Item::Label(placed.label));
             writer.block(&mut machine.blocks[placed.label], order.get(position + 1).map(|next| next.label));

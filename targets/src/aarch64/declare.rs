@@ -42,6 +42,12 @@ pub struct Arithmetic {
     pub imm: Family,
 }
 
+impl Arithmetic {
+    pub fn shapes(&self) -> [&Family; 4] {
+        [&self.reg, &self.shifted, &self.extended, &self.imm]
+    }
+}
+
 pub struct Logic {
     pub reg: Family,
     pub shifted: Family,
@@ -162,7 +168,7 @@ impl Group<Encoding> for Family {
 
 impl Group<Encoding> for Arithmetic {
     fn forms(&self) -> Vec<&Form> {
-        [&self.reg, &self.shifted, &self.extended, &self.imm].into_iter().flat_map(Group::forms).collect()
+        self.shapes().into_iter().flat_map(Group::forms).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use ir::{Align, Type};
 use isel::code::{Unwind, Via};
-use isel::machine::{Address, AddressMode, Arg, Base, Inputs, Labels, Reg};
+use isel::machine::{Address, AddressMode, Arg, Base, Inputs, Kind, Labels, Reg};
 
 use super::encoding::{self, Pseudo};
 use super::forms::*;
@@ -30,6 +30,12 @@ impl Code<'_> {
 
     /// `align` is what the stack pointer must keep.
     pub fn expand(&mut self, mut inst: Inst, align: Align, labels: &mut Labels) {
+        // A call that never returns needs no trap after it.
+        if inst.form.kind == Kind::Halt
+            && matches!(self.0.last(), Some(Item::Inst(last)) if last.form.kind == Kind::Call)
+        {
+            return;
+        }
         let Some(pseudo) = inst.form.encoding.pseudo else {
             if let ([_, Operand::Memory], [data, Arg::Mem(address), ..]) =
                 (inst.form.encoding.operands, &mut inst.args[..])

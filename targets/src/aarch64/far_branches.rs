@@ -1,6 +1,6 @@
 //! Makes each conditional branch that may be out of range skip over a jump.
 //!
-//! Distances are taken as if every such branch grew and every alignment took its most, so one pass is enough.
+//! Distances are taken as if every such branch grew, so one pass is enough.
 
 use cranelift_entity::SecondaryMap;
 use isel::machine::{Arg, Cond, Kind, Label, Labels};

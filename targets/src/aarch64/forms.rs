@@ -263,8 +263,12 @@ forms! {
     TBX: Form = form!(v0, 128, 8, (tbx v0.b16, {v0.b16}, v0.b16), takes(&[vector(Tied(F), D), TABLE, VM]));
     CNT: Form = form!(v0, 64, 8, (cnt v0.b8, v0.b8), takes(&[VD, VN]));
     ADDV: Form = form!(v0, 64, 8, (addv b0, v0.b8), takes(&[scalar(Def(RegType::float(8)), D), VN]));
-    DUP_BYTE: Form = form!(v0, 128, 8, (dup v0.b16, w0), takes(&[VD, WN]));
     /// These and the rest by the lane's type.
+    DUP: Family = family!(
+        [v0 128 8 (dup v0.b16, w0), v0 128 16 (dup v0.h8, w0), v0 128 32 (dup v0.s4, w0)],
+        takes(&[VD, WN])
+    );
+    DUP64: Form = form!(v0, 128, 64, (dup v0.d2, x0), takes(&[VD, scalar(Use(X), N)]));
     DUP_LANE: Family = family!(
         [v0 128 8 (dup v0.b16, v0.b[0]), v0 128 16 (dup v0.h8, v0.h[0]), v0 128 32 (dup v0.s4, v0.s[0]), v0 128 64 (dup v0.d2, v0.d[0])],
         takes(&[VD, element(Use(F), N), Lane])
@@ -279,9 +283,9 @@ forms! {
         [w0 32 8 (mov v0.b[0], r), w0 32 16 (mov v0.h[0], r), w0 32 32 (mov v0.s[0], r), x0 64 64 (mov v0.d[0], r)],
         takes(&[element(Tied(WHOLE), D), Lane, RN])
     );
-    FLOAT_TO_LANE: Family = family!(
-        [v0 32 32 (mov v0.s[0], v0.s[0]), v0 64 64 (mov v0.d[0], v0.d[0])],
-        takes(&[element(Tied(WHOLE), D), Lane, Register { role: Use(F), places: N, syntax: Syntax::FirstLane }])
+    LANE_TO_LANE: Family = family!(
+        [v0 128 8 (mov v0.b[0], v0.b[0]), v0 128 16 (mov v0.h[0], v0.h[0]), v0 128 32 (mov v0.s[0], v0.s[0]), v0 128 64 (mov v0.d[0], v0.d[0])],
+        takes(&[element(Tied(F), D), Lane, element(Use(F), N), SourceLane])
     );
 }
 

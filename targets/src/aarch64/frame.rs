@@ -42,7 +42,7 @@ pub fn is_floating(needs: &FrameNeeds) -> bool {
 impl isel::Frame<Encoding> for Frame {
     fn new(needs: &FrameNeeds, saved: RegSet) -> Self {
         let is_floating = is_floating(needs);
-        let has_record = is_floating || needs.wants_frame_pointer && needs.has_calls;
+        let has_record = is_floating || needs.wants_frame_pointer && (needs.has_calls || needs.links_leaf);
         let linkage = has_record.then_some(FP).into_iter().chain((has_record || needs.has_calls).then_some(LR));
         let regs: SmallVec<[_; 20]> = linkage.chain(saved.iter()).collect();
         let banks = regs.chunk_by(|a, b| a.bank() == b.bank());

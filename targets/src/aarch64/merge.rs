@@ -1,4 +1,5 @@
-//! Joins instructions that do as one: two loads or stores of neighbours, and an access with the step of its pointer.
+//! Joins instructions that do as one: two loads or stores of neighbours, an access with the step of its pointer, and a
+//! subtraction with the compare of its operands.
 //!
 //! It works on the finished listing, where spills have their places too. Each instruction looks back over a few others in
 //! its straight line, and one of the two partners moves to the other if what lies between allows it.
@@ -6,7 +7,7 @@
 use ir::Type;
 use isel::machine::{Address, AddressMode, Arg, Base, Kind, Reg, RegSet, Role};
 
-use super::declare::Family;
+use super::declare::{Arithmetic, Family};
 use super::encoding::register;
 use super::forms::*;
 use super::operand::{self, Operand};
@@ -76,27 +77,49 @@ fn find_partner(
     recent: &[Effects],
 ) -> Option<(usize, Inst, Meeting)> {
     let step = pointer_step(inst);
-    let (base, _) = step.or_else(|| effects.access?.at)?;
+    let base = step.or_else(|| effects.access?.at).map(|(base, _)| base);
+    let (subtracts, compares) = (shape_in(&SUB, inst).is_some(), shape_in(&CMP, inst).is_some());
+    if base.is_none() && !subtracts && !compares {
+        return None;
+    }
     for (index, theirs) in recent.iter().enumerate().rev().take(WINDOW) {
         let (Item::Inst(other), between) = (&earlier[index], &recent[index + 1..]) else { break };
         let joined = match step {
+            _ if compares => {
+                with_flags(other, inst).filter(|_| register(other.args[0]).is_some_and(|to| !effects.reads(to)))
+            }
+            _ if subtracts && other.form.kind == Kind::Compare => with_flags(inst, other),
             Some((base, step)) => with_step_after(other, base, step),
             None => paired(other, inst).or_else(|| with_step_before(inst, pointer_step(other)?)),
         };
         if let Some(joined) = joined {
+            // A compare stays where it is, so the flags do too.
             let passes = |moving: &Effects| between.iter().all(|passed| moving.commutes_with(passed));
-            if passes(effects) {
+            if !compares && passes(effects) {
                 return Some((index, joined, Meeting::AtEarlier));
-            } else if passes(theirs) {
+            } else if other.form.kind != Kind::Compare && passes(theirs) {
                 return Some((index, joined, Meeting::AtLater));
             }
         }
         // Offsets from the base say nothing across this.
-        if theirs.writes(base) {
+        if base.is_some_and(|base| theirs.writes(base)) {
             break;
         }
     }
     None
+}
+
+/// Which of an operation's shapes the instruction has, if any.
+fn shape_in(forms: &Arithmetic, inst: &Inst) -> Option<usize> {
+    forms.shapes().iter().position(|family| family.contains(inst.form))
+}
+
+fn with_flags(subtraction: &Inst, compare: &Inst) -> Option<Inst> {
+    let shape = shape_in(&SUB, subtraction).filter(|&shape| shape_in(&CMP, compare) == Some(shape))?;
+    let (bits, args) = (subtraction.form.encoding.bits, &subtraction.args);
+    let is_same =
+        bits == compare.form.encoding.bits && args[1..] == compare.args[..] && register(args[0]) != Some(SP.into());
+    is_same.then(|| Inst { form: SUBS.shapes()[shape].of(Type::int(bits.into())), ..subtraction.clone() })
 }
 
 /// The register and the amount of `add x, x, amount`.
@@ -204,6 +227,10 @@ impl Effects {
             }
         }
         Self { read, written, access }
+    }
+
+    fn reads(&self, reg: Reg) -> bool {
+        self.read.iter().any(|read| reg == read.into())
     }
 
     fn writes(&self, reg: Reg) -> bool {

@@ -31,7 +31,7 @@ mod text;
 use std::fmt::Write;
 use std::sync::LazyLock;
 
-use ir::{InstId, Loc, Result, Signature, Signedness, Type, Value};
+use ir::{Align, InstId, Loc, Result, Signature, Signedness, Type, Value};
 use isel::code::SymbolNames;
 use isel::cost::CostTable;
 use isel::machine::{
@@ -114,6 +114,8 @@ impl Native for AArch64 {
     type Encoder = encoding::Encoder;
 
     const CALLEE_SAVED: RegSet = regs::CALLEE_SAVED;
+    /// No instruction straddles a line of the cache, and padding would cost a fiftieth of the code.
+    const LOOP_ALIGN: Align = Align::ONE;
 
     /// A leaf that makes no frame record still leaves its caller's in the frame pointer.
     fn allocatable(needs: &FrameNeeds) -> RegSet {

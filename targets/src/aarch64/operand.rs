@@ -48,6 +48,8 @@ pub enum Operand {
     PlacedBits,
     /// Of the register before it.
     Lane,
+    /// The same, for the source of a move between lanes.
+    SourceLane,
 
     Cond,
     /// The instruction that an alias stands for has the opposite condition.
@@ -88,8 +90,6 @@ pub enum Syntax {
     Vector,
     /// `v0.s`
     Element,
-    /// `v0.s[0]`
-    FirstLane,
     /// `{v0.16b}`
     Table,
 }

@@ -55,7 +55,7 @@ impl Display for Line<'_> {
             match (operand, arg) {
                 (Implicit(_) | BranchCond | ZeroCond | Ordering { .. } | Descriptor, _) => continue,
                 (HalfShift, Some(Arg::Imm(0))) => continue,
-                (Lane, _) => {}
+                (Lane | SourceLane, _) => {}
                 _ => out.write_str(std::mem::replace(&mut separator, ", "))?,
             }
             self.operand(out, operand, arg)?;
@@ -96,7 +96,6 @@ impl Line<'_> {
                 match (syntax, reg.map(number)) {
                     (Syntax::Vector, Some(number)) => write!(out, "v{number}.{}", arrangement(ty.bits, unit)),
                     (Syntax::Element, Some(number)) => write!(out, "v{number}.{}", prefix(RegType::float(unit))),
-                    (Syntax::FirstLane, Some(number)) => write!(out, "v{number}.{}[0]", prefix(RegType::float(unit))),
                     (Syntax::Table, Some(number)) => write!(out, "{{v{number}.16b}}"),
                     _ => scalar(reg, ty).fmt(out),
                 }
@@ -162,7 +161,7 @@ fn immediate(out: &mut Formatter, operand: Operand, value: i64) -> Result {
         Operand::Shifted => write!(out, "{} #{}", Shift::NAMES[value as usize >> 6], value & 63),
         Operand::Extended if value & 7 == 0 => out.write_str(Extension::NAMES[value as usize >> 3]),
         Operand::Extended => write!(out, "{} #{}", Extension::NAMES[value as usize >> 3], value & 7),
-        Operand::Lane => write!(out, "[{value}]"),
+        Operand::Lane | Operand::SourceLane => write!(out, "[{value}]"),
         _ => write!(out, "#{value}"),
     }
 }

@@ -11,6 +11,8 @@ pub struct Architecture {
     pub relocation_type: fn(Encoding, Via) -> elf::RelocationType,
     /// In bytes. No relocation gives a shorter distance.
     pub least_distance_size: u8,
+    /// The local symbols by which tools tell where instructions start, and where data does.
+    pub mapping_symbols: Option<[&'static str; 2]>,
     pub function_align: Align,
     /// Fills the gaps between functions. It traps.
     pub padding: u8,
@@ -55,6 +57,7 @@ pub const X86_64: Architecture = {
             (Encoding::Code(field), _) => unreachable!("no instruction refers to a symbol by {field:?} and {via:?}"),
         },
         least_distance_size: 1,
+        mapping_symbols: None,
         function_align: Align::at_least(16),
         padding: 0xcc,
         frames: Frames {
@@ -81,6 +84,7 @@ pub const AARCH64: Architecture = {
             Encoding::Code(field) => aarch64_relocation(field, via),
         },
         least_distance_size: 2,
+        mapping_symbols: Some(["$x", "$d"]),
         function_align: Align::at_least(16),
         padding: 0,
         frames: Frames {

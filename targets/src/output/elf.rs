@@ -81,6 +81,17 @@ impl Writer<'_, '_> {
             }
         }
         let contents = &self.image.sections[id];
+        for (stretch, names) in
+            contents.instructions.iter().filter_map(|stretch| Some((stretch, self.arch.mapping_symbols?)))
+        {
+            for (value, name) in
+                [stretch.start, stretch.end].into_iter().zip(names).filter(|&(at, _)| at < contents.size)
+            {
+                let (kind, scope, section) =
+                    (SymbolKind::Label, SymbolScope::Compilation, SymbolSection::Section(section));
+                self.object.add_symbol(write::Symbol { value, kind, scope, section, ..undefined(name.as_bytes()) });
+            }
+        }
         if contents.section.holds_only_zeros() {
             self.object.append_section_bss(section, contents.size, contents.align.bytes());
         } else {

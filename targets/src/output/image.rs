@@ -1,5 +1,7 @@
 //! A module laid out in bytes: its sections, where each symbol lies, and the fields that wait for addresses.
 
+use std::ops::Range;
+
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use ir::{Align, Chunk, GlobalId, Result, Symbol};
 use isel::code::{Field, MachineCode, Reference, Via};
@@ -29,6 +31,8 @@ pub struct Contents<'m> {
     pub size: u64,
     pub align: Align,
     pub fixups: Vec<Fixup>,
+    /// The stretches that are instructions, in order.
+    pub instructions: Vec<Range<u64>>,
 }
 
 #[derive(Clone, Copy)]
@@ -88,7 +92,7 @@ impl Encoding {
 
 impl<'m> Contents<'m> {
     pub fn new(section: Section<'m>) -> Self {
-        Self { section, bytes: Vec::new(), size: 0, align: Align::ONE, fixups: Vec::new() }
+        Self { section, bytes: Vec::new(), size: 0, align: Align::ONE, fixups: Vec::new(), instructions: Vec::new() }
     }
 
     /// Adds `size` bytes of `filler`, and gives their offset. `None` if the section grows too large.
@@ -174,6 +178,11 @@ impl<'m> Image<'m> {
     fn write_code(&mut self, plan: &Plan, place: Place, code: &MachineCode) {
         let contents = &mut self.sections[place.section];
         contents.write(place.offset, &code.bytes);
+        let end = place.offset + u64::from(code.data_start);
+        match contents.instructions.last_mut() {
+            Some(last) if last.end == place.offset => last.end = end,
+            _ => contents.instructions.push(place.offset..end),
+        }
         contents.fixups.extend(code.relocations.iter().map(|relocation| {
             let (target, via, start) = match relocation.reference {
                 Some(Reference { symbol, via }) => (Target::Symbol(plan.bind(symbol)), via, 0),

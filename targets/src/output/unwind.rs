@@ -31,7 +31,7 @@ pub fn table(frames: &Frames, functions: &[Entry]) -> Contents<'static> {
     table.write_eh_frame(&mut out).expect("unwind rules are aligned as their architecture says");
     let (bytes, fixups) = (out.0.bytes.into_vec(), out.0.fixups);
     let section = Section { kind: SectionKind::Unwind, ..Section::named(".eh_frame") };
-    Contents { section, size: bytes.len() as u64, bytes, align: Align::at_least(8), fixups }
+    Contents { size: bytes.len() as u64, bytes, align: Align::at_least(8), fixups, ..Contents::new(section) }
 }
 
 fn common_entry(frames: &Frames) -> CommonInformationEntry {

@@ -97,7 +97,8 @@ impl<'a> FnAttributes<'a> {
         match (&*key, value.as_str()) {
             (b"target-cpu", cpu) => self.target.cpu = Some(Arc::from(cpu)),
             (b"target-features", features) => self.target.features = Some(Arc::from(features)),
-            (b"frame-pointer", "all" | "non-leaf" | "non-leaf-no-reserve") => self.attrs |= FnAttrs::FRAME_POINTER,
+            (b"frame-pointer", "all") => self.attrs |= FnAttrs::FRAME_POINTER | FnAttrs::LEAF_FRAME_POINTER,
+            (b"frame-pointer", "non-leaf" | "non-leaf-no-reserve") => self.attrs |= FnAttrs::FRAME_POINTER,
             // The next level protects buffers of any size.
             (b"stack-protector-buffer-size", size)
                 if self.attrs.contains(FnAttrs::SSP) && size.parse::<u32>().is_ok_and(|size| size < 8) =>

@@ -51,7 +51,9 @@ pub fn fn_attributes(attrs: FnAttrs, target: &TargetAttrs) -> String {
             FnAttrs::READNONE => text += " memory(none)",
             FnAttrs::READONLY if attrs.contains(FnAttrs::READNONE) => {}
             FnAttrs::READONLY => text += " memory(read)",
-            FnAttrs::FRAME_POINTER => text += " \"frame-pointer\"=\"all\"",
+            FnAttrs::FRAME_POINTER if attrs.contains(FnAttrs::LEAF_FRAME_POINTER) => {}
+            FnAttrs::FRAME_POINTER => text += " \"frame-pointer\"=\"non-leaf\"",
+            FnAttrs::LEAF_FRAME_POINTER => text += " \"frame-pointer\"=\"all\"",
             FnAttrs::NO_TAIL_CALLS => text += " \"disable-tail-calls\"=\"true\"",
             _ => put!(text, " {}", name.to_lowercase()),
         }

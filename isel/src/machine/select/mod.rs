@@ -81,6 +81,7 @@ pub(super) fn run<T: Target>(
     let GlobalKind::Function(declaration) = &global.kind else { unreachable!("a body belongs to a function") };
     let mut machine = MachineFunction::new(func.id, global.loc, global.align);
     machine.frame.wants_frame_pointer = declaration.attrs.contains(FnAttrs::FRAME_POINTER);
+    machine.frame.links_leaf = declaration.attrs.contains(FnAttrs::LEAF_FRAME_POINTER);
     machine.frame.no_red_zone = declaration.attrs.contains(FnAttrs::NOREDZONE);
 
     let cfg = Cfg::new(func);

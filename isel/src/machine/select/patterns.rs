@@ -99,7 +99,7 @@ impl<T: Native> Selector<'_, T> {
             let what = format_args!("looking more than {MAX_FRAME_DEPTH} frames up");
             return Err(Diagnostic::unsupported(self.func.loc(self.root), what));
         }
-        self.machine.frame.wants_frame_pointer = true;
+        (self.machine.frame.wants_frame_pointer, self.machine.frame.links_leaf) = (true, true);
         Ok((0..depth).fold(own, |frame, _| T::load(self, Type::PTR, Address::at(frame))))
     }
 

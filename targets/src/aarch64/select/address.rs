@@ -6,7 +6,7 @@ use isel::machine::{Address, AddressMode, Base, Reg};
 
 use super::{constants, integer, multiply, operand};
 use crate::aarch64::Selector;
-use crate::aarch64::forms::ADD;
+use crate::aarch64::forms::{ADD, SUB};
 use crate::aarch64::operand::{Extension, Shift, fits, fits_pair};
 
 /// How many `PtrAdd`s one address looks through.
@@ -86,18 +86,19 @@ pub fn compute(sel: &mut Selector, base: Value, index: Value, stride: u32) -> Re
     {
         return sum;
     }
-    let base = sel.reg(base);
+    let (base, negated) = (sel.reg(base), integer::negated(sel, index).filter(|_| stride.is_power_of_two()));
+    let (forms, index) = negated.map_or((&ADD, index), |index| (&SUB, index));
     let (inner, shift) = operand::left_shifted(sel, index);
     match shift + stride.trailing_zeros() {
-        _ if stride == 1 => operand::for_arithmetic(sel, &ADD, index).after(base).emit(sel),
+        _ if stride == 1 => operand::for_arithmetic(sel, forms, index).after(base).emit(sel),
         _ if !stride.is_power_of_two() => multiply::add_scaled(sel, base, index, stride),
         shift @ ..=Extension::MAX_SHIFT if let Some((narrow, kind)) = operand::paying_extension(sel, inner) => {
             let inputs = (base, sel.reg(narrow), kind.shifted_by(shift));
-            sel.emit(ADD.extended.of(Type::PTR), inputs)
+            sel.emit(forms.extended.of(Type::PTR), inputs)
         }
         shift @ ..64 => {
             let inputs = (base, sel.reg(inner), Shift::Left.by(shift));
-            sel.emit(ADD.shifted.of(Type::PTR), inputs)
+            sel.emit(forms.shifted.of(Type::PTR), inputs)
         }
         _ => base,
     }

@@ -53,8 +53,6 @@ pub fn restore_stack(sel: &mut Selector, saved: Value) {
 
 /// Where a frame has its caller's frame pointer, and then the return address.
 pub fn frame_record(sel: &mut Selector, depth: u64) -> Result<Reg> {
-    // Otherwise a leaf would make no record.
-    sel.machine.frame.has_calls = true;
     let own = sel.emit(&GET_RESERVED, (FP,));
     sel.outer_frame(own, depth)
 }

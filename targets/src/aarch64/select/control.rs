@@ -127,7 +127,7 @@ fn changed(sel: &Selector, value: Value, beside: Value) -> Option<(&'static Fami
             (&CSINC, Some(beside))
         }
         (_, Some((Op::Binary(BinOp::Add), &[inner, one]))) if func.as_u64(one) == Some(1) => (&CSINC, Some(inner)),
-        (_, Some((Op::Binary(BinOp::Sub), &[zero, inner]))) if func.as_u64(zero) == Some(0) => (&CSNEG, Some(inner)),
+        _ if let Some(inner) = integer::negated(sel, value) => (&CSNEG, Some(inner)),
         (_, Some(_)) => (&CSINV, Some(integer::inverted(sel, value)?)),
         _ => return None,
     })

@@ -118,3 +118,9 @@ pub fn inverted(sel: &Selector, value: Value) -> Option<Value> {
     let [inner, ones] = sel.func.match_op(value, Op::Binary(BinOp::Xor))?;
     (sel.func.as_i64(ones) == Some(-1) && sel.func.ty(value) != Type::I1).then_some(inner)
 }
+
+/// What `value`, which has no other user, is the negation of.
+pub fn negated(sel: &Selector, value: Value) -> Option<Value> {
+    let (Op::Binary(BinOp::Sub), &[zero, inner]) = sel.foldable(value)? else { return None };
+    (sel.func.as_u64(zero) == Some(0)).then_some(inner)
+}

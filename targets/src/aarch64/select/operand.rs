@@ -138,7 +138,7 @@ pub fn paying_extension(sel: &Selector, value: Value) -> Option<(Value, Extensio
 pub fn comes_extended(sel: &Selector, value: Value, signedness: Signedness) -> bool {
     match sel.func.expr(value) {
         Some((Op::Load(_), _)) => memory::natural_extension(sel, value) == signedness,
-        Some((Op::Binary(_) | Op::Unary(_) | Op::Select, _)) => {
+        Some((Op::Binary(_) | Op::Unary(_) | Op::Select | Op::Phi, _)) => {
             sel.func.ty(value) == Type::I32 && signedness == Signedness::Unsigned
         }
         _ => false,

@@ -1,15 +1,16 @@
 //! Vectors of up to 128 bits, in NEON. A shorter one is in the low lanes, and the rest of its register is arbitrary.
 
-use ir::{BinOp, Constant, Type, Value};
+use ir::{BinOp, Constant, Op, Type, Value};
 use isel::machine::Reg;
 
-use super::casts::reinterpret;
 use super::{constants, operand};
 use crate::aarch64::forms::*;
 use crate::aarch64::{Form, Selector};
 
 /// In a table lookup, an index that picks nothing.
 const NO_BYTE: u8 = 0xff;
+/// More take longer than a table lookup.
+const MAX_LANE_MOVES: usize = 2;
 
 /// The instruction for a lane-wise operation, if there is one.
 pub fn binary_form(op: BinOp, ty: Type) -> Option<&'static Form> {
@@ -37,11 +38,12 @@ pub fn binary(sel: &mut Selector, op: BinOp, a: Value, b: Value) -> Reg {
 
 /// A select between whole registers, by a general register of all ones or all zeros.
 pub fn blend(sel: &mut Selector, mask: Reg, then: Value, otherwise: Value) -> Reg {
-    let inputs = (sel.emit(&DUP_BYTE, (mask,)), sel.reg(then), sel.reg(otherwise));
+    let inputs = (sel.emit(DUP.of(Type::I8), (mask,)), sel.reg(then), sel.reg(otherwise));
     sel.emit(&BSL, inputs)
 }
 
-/// One lane everywhere is `dup`. Anything else looks its bytes up in one source and then in the other.
+/// One lane everywhere is `dup`, and a source with a few lanes changed is a move for each. Anything else looks its bytes up
+/// in one source and then in the other.
 pub fn shuffle(sel: &mut Selector, sources: [Value; 2], mask: Value) -> Reg {
     let (func, ty) = (sel.func, sel.func.ty(sources[0]));
     let lanes = if let Some(Constant::Vector(lanes)) = func.as_constant(mask) { &lanes[..] } else { &[] };
@@ -51,8 +53,25 @@ pub fn shuffle(sel: &mut Selector, sources: [Value; 2], mask: Value) -> Reg {
     };
     let first = lanes.iter().find_map(picked).unwrap_or((0, 0));
     if lanes.iter().filter_map(picked).all(|pick| pick == first) {
-        let source = sel.reg(sources[first.0]);
-        return sel.emit(DUP_LANE.of(ty.element()), (source, i64::from(first.1)));
+        return match sel.foldable(sources[first.0]) {
+            Some((Op::InsertElement, &[_, element, lane])) if lane_index(sel, lane) == first.1.into() => {
+                splat(sel, element)
+            }
+            _ => {
+                let source = sel.reg(sources[first.0]);
+                sel.emit(DUP_LANE.of(ty.element()), (source, i64::from(first.1)))
+            }
+        };
+    }
+    let changes = |kept: usize| {
+        (0..).zip(lanes).filter_map(move |(to, lane)| Some((to, picked(lane).filter(|&pick| pick != (kept, to))?)))
+    };
+    let kept = usize::from(changes(1).count() < changes(0).count());
+    if changes(kept).count() <= MAX_LANE_MOVES {
+        return changes(kept).fold(sel.reg_or_undefined(sources[kept]), |vector, (to, (source, from))| {
+            let inputs = (vector, i64::from(to), sel.reg(sources[source]), i64::from(from));
+            sel.emit(LANE_TO_LANE.of(ty.element()), inputs)
+        });
     }
 
     let (size, mut result) = (ty.element().store_size() as u8, None);
@@ -85,20 +104,30 @@ pub fn extract(sel: &mut Selector, vector: Value, lane: Value) -> Reg {
 }
 
 pub fn insert(sel: &mut Selector, vector: Value, element: Value, lane: Value) -> Reg {
-    let (ty, lane) = (sel.func.ty(vector), lane_index(sel, lane));
-    if lane == 0 && sel.is_undefined(vector) {
-        let element = sel.reg(element);
-        let scalar = reinterpret(sel, element, ty.element(), ty);
-        // The register must be known to be wide, or a call could change lanes that are frozen later.
-        return if ty.bits() > 64 { sel.emit(DUP_LANE.of(ty.element()), (scalar, 0)) } else { scalar };
+    let (ty, lane) = (sel.func.ty(element), lane_index(sel, lane));
+    if sel.is_undefined(vector) {
+        return splat(sel, element);
     }
-    let (forms, element) = if ty.element().is_float() {
-        (&FLOAT_TO_LANE, sel.reg(element).into())
-    } else {
-        (&INT_TO_LANE, operand::or_zero(sel, element))
+    let vector = sel.reg(vector);
+    let (source, from) = match sel.foldable(element) {
+        Some((Op::ExtractElement, &[source, from])) => (source, lane_index(sel, from)),
+        _ if ty.is_float() => (element, 0),
+        _ => {
+            let element = operand::or_zero(sel, element);
+            return sel.emit(INT_TO_LANE.of(ty), (vector, lane, element));
+        }
     };
-    let vector = sel.reg_or_undefined(vector);
-    sel.emit(forms.of(ty.element()), (vector, lane, element))
+    let source = sel.reg(source);
+    sel.emit(LANE_TO_LANE.of(ty), (vector, lane, source, from))
+}
+
+fn splat(sel: &mut Selector, element: Value) -> Reg {
+    let (ty, element) = (sel.func.ty(element), sel.reg(element));
+    match ty.bits() {
+        _ if ty.is_float() => sel.emit(DUP_LANE.of(ty), (element, 0)),
+        64 => sel.emit(&DUP64, (element,)),
+        _ => sel.emit(DUP.of(ty), (element,)),
+    }
 }
 
 fn lane_index(sel: &Selector, lane: Value) -> i64 {
