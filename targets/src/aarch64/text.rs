@@ -47,6 +47,10 @@ impl Display for Line<'_> {
         if let Some((Operand::Descriptor, Some(Arg::Symbol(reference)))) = encoding::operands(self.inst).last() {
             writeln!(out, "\t.tlsdesccall {}", self.names.spelling(reference.symbol))?;
         }
+        // Features differ between functions, and the assembler starts with none.
+        if matches!(self.inst.form.encoding.operands.last(), Some(Operand::Ordering { .. })) {
+            out.write_str("\t.arch_extension lse\n")?;
+        }
         out.write_char('\t')?;
         self.mnemonic(out)?;
         let mut separator = " ";

@@ -5,7 +5,7 @@
 use ir::{InstId, Op, OverflowOp, Value};
 use isel::machine::Cond;
 
-use super::operand;
+use super::{compare, operand};
 use crate::aarch64::Selector;
 use crate::aarch64::forms::*;
 use crate::aarch64::regs::cc;
@@ -40,10 +40,22 @@ pub fn with_carry(sel: &mut Selector, inst: InstId) {
         Op::AddCarry => (&RESTORE_CARRY, cc::CARRY, &ADC, &ADCS),
         _ => (&RESTORE_BORROW, cc::BORROW, &SBC, &SBCS),
     };
-    let forms = if sel.is_wanted(sel.func.results(inst).at(1)) { setting } else { plain };
-    let (inputs, carry) = ((operand::or_zero(sel, a), operand::or_zero(sel, b)), sel.reg(carry));
-    sel.effect(restore, (carry, cond));
-    let result = sel.emit(forms.of(sel.func.ty(a)), inputs);
+    let (ty, gives_flag) = (sel.func.ty(a), sel.is_wanted(sel.func.results(inst).at(1)));
+    let result = if cond == cc::CARRY && !gives_flag && sel.func.as_u64(b) == Some(0) {
+        // This takes any condition, not only the carry flag.
+        let inputs = (sel.reg(a), compare::condition(sel, carry));
+        sel.emit(CINC.of(ty), inputs)
+    } else {
+        let inputs = (operand::or_zero(sel, a), operand::or_zero(sel, b));
+        let compared = matches!(sel.func.expr(carry), Some((Op::ICmp(predicate), _)) if cc::of(predicate) == cond);
+        let held = compared.then(|| compare::condition(sel, carry));
+        // A compare may have exchanged its operands, or moved its bound.
+        if held != Some(cond) {
+            let carry = held.map(|held| sel.emit(&CSET, (held,))).unwrap_or_else(|| sel.reg(carry));
+            sel.effect(restore, (carry, cond));
+        }
+        sel.emit(if gives_flag { setting } else { plain }.of(ty), inputs)
+    };
     sel.define(sel.func.result(inst), result);
     define_flag(sel, inst, cond);
 }
