@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use ir::interp::Datum;
 use ir::{
-    Access, Align, ApInt, Builder, CallSite, Constant, Declaration, FnAttrs, Function, Global, GlobalId, GlobalKind, Module,
-    Shape, Signature, Symbol, Type, Value,
+    Access, Align, ApInt, Builder, CallSite, Constant, Declaration, FnAttrs, Function, Global, GlobalId, GlobalKind,
+    Module, Shape, Signature, Symbol, Type, Value,
 };
 
 use super::numbers;

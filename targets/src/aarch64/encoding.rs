@@ -133,6 +133,7 @@ impl Word<'_> {
                 let half = value.checked_ilog2().unwrap_or(0) / 16;
                 self.put(5, 18, half << 16 | (value >> (16 * half)) as u32);
             }
+            Operand::Prefetch => self.put(0, 5, value),
             Operand::HalfShift => self.put(21, 2, value / 16),
             Operand::SmallFloat => {
                 self.put(13, 8, immediates::small_float(f64::from_bits(value as u64)).expect("it is small"))

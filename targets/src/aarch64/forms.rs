@@ -155,8 +155,7 @@ forms! {
     STORE: Family = sized!((str r, [x0, 8]), takes(&[RT, Memory]));
     LOAD_FLOAT: Family = family!([h0 16, s0 32, d0 64, q0 128] (ldr r, [x0, 16]), takes(&[FD, Memory]));
     STORE_FLOAT: Family = family!([h0 16, s0 32, d0 64, q0 128] (str r, [x0, 16]), takes(&[FT, Memory]));
-    /// The immediate has the kind of access, the cache level and whether the data streams.
-    PRFM: Form = form!((prfum 0, [x0]), spelled("prfum", effect(&[Unsigned { at: 0, bits: 5 }, Pointer])));
+    PRFM: Form = form!((prfum 0, [x0]), effect(&[Prefetch, Pointer]));
     COPY_BYTES: Form = looping(Pseudo::CopyBytes, &[In(x(13)), In(x(14)), In(x(15))], RegSet::of(&[x(13), x(14), x(15)]));
 
     LDAR: Family = sized!((ldar r, [x0]), effect(&[RD, Pointer]));

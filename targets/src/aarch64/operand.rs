@@ -34,6 +34,8 @@ pub enum Operand {
     SmallFloat,
     /// A byte for each lane.
     Byte,
+    /// The kind of access, the level of the cache, and whether the data streams.
+    Prefetch,
 
     /// A [`Shift`] of the register before it.
     Shifted,

@@ -59,7 +59,7 @@ fn immediate(form: &Form, operand: Operand, variant: u8) -> i64 {
         Operand::Ordering { .. } => variant % 4,
         Operand::TestedBit | Operand::LeftShift => bits - 1 - variant,
         Operand::FromBit | Operand::ToBit => bits / 2 - variant,
-        _ if form.is(&forms::PRFM) => [6, 7, 14, 15, 22, 23][variant as usize % 6],
+        Operand::Prefetch => (variant % 2) << 4 | (variant / 2 % 6),
         _ => variant + 1,
     }
 }
@@ -87,7 +87,8 @@ fn normalize(text: &str, bits: u8) -> Vec<String> {
     let number = |word: &str| {
         let (digits, sign) = word.strip_prefix('-').map_or((word, 1), |digits| (digits, -1));
         let size = digits.strip_prefix("0x").map_or_else(|| digits.parse(), |hex| u64::from_str_radix(hex, 16));
-        let integer = size.ok().map(|size| (size as i64).wrapping_mul(sign) as u64 & low_mask(bits.max(32).into()));
+        let integer =
+            size.ok().map(|size| (size as i64).wrapping_mul(sign) as u64 & low_mask(bits.clamp(32, 64).into()));
         integer.map(|integer| integer.to_string()).or(word.parse::<f64>().ok().map(|float| float.to_string()))
     };
     let spaced =

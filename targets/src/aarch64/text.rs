@@ -160,6 +160,10 @@ fn immediate(out: &mut Formatter, operand: Operand, value: i64) -> Result {
     match operand {
         Operand::Addend if value >> 12 != 0 => write!(out, "#{}, lsl #12", value >> 12),
         Operand::Mask => write!(out, "#{value:#x}"),
+        Operand::Prefetch => {
+            let (access, policy) = (["pld", "pst"][value as usize >> 4], ["keep", "strm"][value as usize & 1]);
+            write!(out, "{access}l{}{policy}", (value >> 1 & 3) + 1)
+        }
         Operand::HalfShift => write!(out, "lsl #{value}"),
         Operand::SmallFloat => write!(out, "#{:?}", f64::from_bits(value as u64)),
         Operand::Shifted => write!(out, "{} #{}", Shift::NAMES[value as usize >> 6], value & 63),
