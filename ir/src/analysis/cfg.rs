@@ -74,6 +74,15 @@ impl Cfg {
         self.nodes[ancestor].subtree.contains(&self.nodes[block].subtree.start)
     }
 
+    /// Whether an edge comes back to the block from one that the search reached through it.
+    pub fn closes_cycle(&self, block: BlockId) -> bool {
+        self.predecessors(block).iter().any(|&from| self.is_search_ancestor(block, from))
+    }
+
+    pub fn has_cycle(&self) -> bool {
+        self.preorder.iter().any(|&block| self.closes_cycle(block))
+    }
+
     fn slice(&self, range: &Range<u32>) -> &[BlockId] {
         &self.edges[range.start as usize..range.end as usize]
     }

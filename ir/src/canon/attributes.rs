@@ -29,7 +29,7 @@ pub(super) fn infer(subject: &mut Subject) {
     }
     let (func, cfg) = subject.with_cfg();
     let mut attrs = FnAttrs::READNONE | FnAttrs::READONLY | FnAttrs::NOUNWIND | FnAttrs::WILLRETURN | FnAttrs::NORETURN;
-    if func.blocks().any(|block| cfg.successors(block).iter().any(|&next| cfg.is_search_ancestor(next, block))) {
+    if cfg.has_cycle() {
         attrs -= FnAttrs::WILLRETURN;
     }
     let aliases = Aliases::new(module, func);

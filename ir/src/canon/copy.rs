@@ -85,7 +85,7 @@ impl<'s> Copier<'s> {
 
 /// The order in which a body's blocks are copied.
 pub(super) struct Outline {
-    cfg: Cfg,
+    pub cfg: Cfg,
     /// Whether a block that no earlier one reaches is surely dead: the graph is reducible, and has no labels.
     may_prune: bool,
 }
@@ -155,9 +155,8 @@ impl<'s> BodyCopy<'s> {
     fn phi(&mut self, func: &mut Function, phi: InstId, home: BlockId) -> Option<InstId> {
         let (source, cfg) = (self.source, &self.outline.cfg);
         let (block, result) = (source.block_of(phi), source.result(phi));
-        let is_header = || cfg.predecessors(block).iter().any(|&from| cfg.is_search_ancestor(block, from));
         let value = match self.blocks[&block].1[..] {
-            [only] if !is_header() => {
+            [only] if !cfg.closes_cycle(block) => {
                 let (_, value) = source.incoming(phi).find(|&(from, _)| from == only).expect("it has each predecessor");
                 self.copier.value(func, value)
             }

@@ -25,37 +25,48 @@ const THREAD_JUMPS: Pass = optional("thread-jumps", "go around a branch that the
 const DEAD_STORES: Pass = optional("dead-stores", "remove the stores that nothing reads", dead_stores::run);
 const SROA: Pass = optional("sroa", "split stack objects into their fields", sroa::run);
 const INLINE: Pass = optional("inline", "put a function's body in the place of its call", inline::run);
-const INHERIT: Pass = required("inherit-attributes", attributes::inherit);
-const ROTATE: Pass = optional("rotate", "move a loop's test to its end", loops::rotate::run);
-const HOIST: Pass = optional("hoist", "move invariant computations and loads out of loops", loops::hoist::run);
+const IF_CONVERT: Pass = optional("if-convert", "turn cheap, safe arms into selects", if_convert::run);
 const UNROLL: Pass = optional("unroll", "repeat the body of a small loop with a constant count", loops::unroll::run);
 
 /// For the functions that show a sign of work, callees first.
 pub(super) const HEAVY: &[Pass] = &[
     REMOVE_UNREACHABLE,
+    // A pointer to an aggregate is often held in a variable.
     PROMOTE,
+    SROA,
+    PROMOTE,
+    // The inliner then sees which arguments are constant, and which calls are dead.
+    SIMPLIFY,
+    SIMPLIFY_CFG,
     INLINE,
-    INHERIT,
+    required("inherit-attributes", attributes::inherit),
+    SIMPLIFY.after(Signs::INLINED),
     optional("drop-size-checks", "drop the check of a fortified copy that fits", drop_size_checks::run),
     SROA,
     PROMOTE,
-    SIMPLIFY,
-    SIMPLIFY_CFG,
-    THREAD_JUMPS,
+    SIMPLIFY_CFG.after(Signs::INLINED),
     NUMBER_VALUES,
     SIMPLIFY,
     SIMPLIFY_CFG,
-    ROTATE,
-    MERGE_BLOCKS.after(Signs::LOOPS),
-    HOIST.after(Signs::LOOPS),
-    UNROLL.after(Signs::LOOPS),
-    SROA.after(Signs::UNROLLED),
-    PROMOTE.after(Signs::UNROLLED),
-    NUMBER_VALUES.after(Signs::LOOPS),
+    THREAD_JUMPS,
+    SIMPLIFY_CFG,
+    IF_CONVERT,
+    optional("rotate", "move a loop's test to its end", loops::rotate::run),
     SIMPLIFY.after(Signs::LOOPS),
     SIMPLIFY_CFG.after(Signs::LOOPS),
+    optional("hoist", "move invariant computations and loads out of loops", loops::hoist::run).after(Signs::LOOPS),
+    UNROLL.after(Signs::LOOPS),
+    // The loop around one that was unrolled may be next.
+    SIMPLIFY.after(Signs::UNROLLED),
+    SIMPLIFY_CFG.after(Signs::UNROLLED),
+    UNROLL.after(Signs::UNROLLED),
+    SROA.after(Signs::UNROLLED),
+    PROMOTE.after(Signs::UNROLLED),
+    NUMBER_VALUES,
+    SIMPLIFY,
     THREAD_JUMPS,
     DEAD_STORES,
+    SIMPLIFY_CFG,
     optional("mark-tail-calls", "mark the calls that need nothing in the frame", mark_tail_calls::run),
     optional("infer-attributes", "find the functions that are pure, or do not unwind or return", attributes::infer),
     required("compact", copy::compact),
@@ -68,8 +79,9 @@ pub(super) const FORCED: &[Pass] = &[REMOVE_UNREACHABLE, required("inline-always
 pub(super) const LIGHT: &[Pass] = &[
     REMOVE_UNREACHABLE,
     required("lower-queries", lower_queries::run),
+    optional("share-slots", "give one place to stack objects that are never alive together", share_slots::run),
     MERGE_BLOCKS,
-    optional("if-convert", "turn cheap, safe arms into selects", if_convert::run),
+    IF_CONVERT,
     // Before the truncates of a sum can be absorbed.
     optional("carry-out", "turn the top bit of a widened sum into uadd.with.overflow", carry_out::run),
     // Truncates first, so that no tree is widened only to be narrowed.
@@ -82,11 +94,12 @@ pub(super) const LIGHT: &[Pass] = &[
 pub(super) type ModulePass = (&'static str, &'static str);
 
 pub(super) const REMOVE_UNUSED: ModulePass = ("remove-unused", "drop the functions and variables that nothing needs");
+pub(super) const CONSTANT_GLOBALS: ModulePass = ("constant-globals", "make constants of variables that are only read");
 
 /// The name and summary of each pass that can be turned off, once.
 pub fn optional_passes() -> impl Iterator<Item = (&'static str, &'static str)> {
     let on_functions = HEAVY.iter().chain(LIGHT).filter_map(|pass| Some((pass.name, pass.summary?)));
-    [REMOVE_UNUSED].into_iter().chain(on_functions).collect::<indexmap::IndexSet<_>>().into_iter()
+    [REMOVE_UNUSED, CONSTANT_GLOBALS].into_iter().chain(on_functions).collect::<indexmap::IndexSet<_>>().into_iter()
 }
 
 const fn required(name: &'static str, run: fn(&mut Subject)) -> Pass {

@@ -78,6 +78,7 @@ pub(super) struct Facts {
     pub outline: Outline,
     pub size: usize,
     pub is_one_block: bool,
+    pub has_loop: bool,
     pub frame_bytes: u64,
     /// It grows its frame, or asks where that is. Only `alwaysinline` overrides this.
     pub needs_own_frame: bool,
@@ -114,8 +115,10 @@ impl Callee {
 
 impl Facts {
     fn new(func: &Function) -> Self {
+        let outline = Outline::new(func);
         let mut facts = Self {
-            outline: Outline::new(func),
+            has_loop: outline.cfg.has_cycle(),
+            outline,
             size: func.all_insts().map(|inst| size_of(func, inst)).sum(),
             is_one_block: func.blocks().count() == 1,
             frame_bytes: 0,

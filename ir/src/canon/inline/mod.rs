@@ -4,6 +4,7 @@ mod callee;
 mod splice;
 
 pub(super) use callee::{Callee, Callees};
+pub(super) use splice::move_to_top;
 
 use super::copy::BodyCopy;
 use super::{Signs, Subject};
@@ -20,6 +21,8 @@ const HINTED_LIMIT: usize = 65;
 const HOT_LIMIT: usize = 90;
 /// The callee then goes, so this only keeps functions at a size at which registers are allocated well.
 const SOLE_CALL_LIMIT: usize = 3000;
+/// A loop pays for its call, and is better off with all registers to itself.
+const SOLE_LOOP_LIMIT: usize = 250;
 /// How often a call runs for each of its caller's.
 const COLD_FREQUENCY: f32 = 0.02;
 const HOT_FREQUENCY: f32 = 4.0;
@@ -53,7 +56,7 @@ fn inline_calls(subject: &mut Subject, required: FnAttrs) {
     if !sites.is_empty() {
         // Splitting the entry block must leave the slots in it.
         let slots: Vec<_> = func.insts(func.entry()).filter(|&inst| func.slot_size(inst).is_some()).collect();
-        splice::move_to_top(func, &slots);
+        move_to_top(func, &slots);
     }
     let (start, mut has_inlined) = (func.inst_bound(), false);
     // The last call of a block goes first, so that no instruction is moved twice when blocks are split.
@@ -119,12 +122,11 @@ fn callee_of<'c>(
 fn pays(func: &Function, site: &Site, callee: &Callee, callees: &Callees, attrs: FnAttrs) -> bool {
     let facts = callee.facts();
     let is_cold = attrs.contains(FnAttrs::COLD) || site.frequency < COLD_FREQUENCY;
+    let is_sole_call = callees.sole_caller(callee.func.id) == Some(func.id);
     let limit = match () {
-        _ if facts.needs_own_frame => return false,
-        _ if callees.sole_caller(callee.func.id) == Some(func.id) && facts.frame_bytes <= MAX_FRAME_BYTES => {
-            SOLE_CALL_LIMIT
-        }
-        _ if facts.frame_bytes > MAX_FRAME_BYTES => return false,
+        _ if facts.needs_own_frame || facts.frame_bytes > MAX_FRAME_BYTES => return false,
+        _ if is_sole_call && facts.has_loop => SOLE_LOOP_LIMIT,
+        _ if is_sole_call => SOLE_CALL_LIMIT,
         _ if is_cold => COLD_LIMIT,
         _ if site.frequency >= HOT_FREQUENCY => HOT_LIMIT,
         _ if attrs.contains(FnAttrs::INLINEHINT) => HINTED_LIMIT,

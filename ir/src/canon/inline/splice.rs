@@ -45,7 +45,7 @@ pub(super) fn replace_call(func: &mut Function, call: InstId, callee: &Callee) -
     calls
 }
 
-pub(super) fn move_to_top(func: &mut Function, slots: &[InstId]) {
+pub fn move_to_top(func: &mut Function, slots: &[InstId]) {
     for &slot in slots.iter().rev() {
         let top = func.first_inst(func.entry()).filter(|&first| first != slot);
         top.into_iter().for_each(|top| func.move_inst(slot, Position::Before(top)));

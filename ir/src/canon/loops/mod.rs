@@ -25,7 +25,7 @@ struct Loop {
 /// Inner loops come before outer ones, and later loops before earlier ones. `None` if there are none.
 fn natural_loops(subject: &mut Subject) -> Option<(Loops, Vec<Loop>)> {
     let (func, cfg) = subject.with_cfg();
-    let mut loops = Loops::new(cfg);
+    let mut loops = cfg.has_cycle().then(|| Loops::new(cfg))?;
     let deepest = loops.order().iter().map(|&block| loops.depth(block)).max()?;
     let is_taken = |&block: &BlockId| {
         loops.is_header(block) && loops.depth(block) + MAX_NESTING > deepest && is_natural(func, cfg, &loops, block)
