@@ -108,7 +108,7 @@ bitflags::bitflags! {
         const FRAME_POINTER = 1 << 13;
         /// It is `"all"`.
         const LEAF_FRAME_POINTER = 1 << 28;
-        /// The callee is not the C library's, whatever its name.
+        /// The callee is not the C library's, whatever its name. A function that has this gains no calls of it.
         const NOBUILTIN = 1 << 14;
         /// `"disable-tail-calls"`: none of its calls is to be marked `tail`.
         const NO_TAIL_CALLS = 1 << 20;

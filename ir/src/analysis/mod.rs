@@ -26,8 +26,10 @@ mod frequency;
 mod induction;
 mod loops;
 mod probability;
+mod rounds;
 
 pub use frequency::Frequencies;
 pub use induction::{ExitTest, Induction, SimpleLoop};
 pub use loops::Loops;
 pub use probability::Probabilities;
+pub use rounds::Rounds;

@@ -34,6 +34,7 @@ mod simplify_cfg;
 mod sroa;
 mod subject;
 mod table;
+mod tail_recursion;
 mod thread_jumps;
 
 pub use pipeline::{Driver, Effort, optimize, run, stages};

@@ -50,11 +50,13 @@ pub(super) const HEAVY: &[Pass] = &[
     SIMPLIFY_CFG,
     THREAD_JUMPS,
     SIMPLIFY_CFG,
+    optional("tail-recursion", "turn a function that ends in a call of itself into a loop", tail_recursion::run),
     IF_CONVERT,
     optional("rotate", "move a loop's test to its end", loops::rotate::run),
     SIMPLIFY.after(Signs::LOOPS),
     SIMPLIFY_CFG.after(Signs::LOOPS),
     optional("hoist", "move invariant computations and loads out of loops", loops::hoist::run).after(Signs::LOOPS),
+    optional("loop-idioms", "turn a loop into memset, memcpy or nothing", loops::idioms::run).after(Signs::LOOPS),
     UNROLL.after(Signs::LOOPS),
     // The loop around one that was unrolled may be next.
     SIMPLIFY.after(Signs::UNROLLED),

@@ -11,7 +11,8 @@ use crate::canon::diamond::is_safe_to_speculate;
 use crate::canon::inline::size_of;
 use crate::canon::{Subject, promote};
 use crate::{
-    Access, BlockId, Builder, Flags, FnAttrs, Function, GlobalKind, InstId, Intrinsic, Module, Op, Position, Value,
+    Access, BinOp, BlockId, Builder, CastOp, Flags, FnAttrs, Function, GlobalKind, InstId, Intrinsic, Module, Op,
+    Position, Value,
 };
 
 /// No load leaves a loop with more instructions that write memory.
@@ -54,6 +55,8 @@ struct Hoister<'a> {
 impl Hoister<'_> {
     /// Says whether it has made a variable.
     fn run(&mut self, func: &mut Function, cfg: &Cfg, frequencies: &Frequencies) -> bool {
+        let insts = self.loops.body(self.of.header).iter().flat_map(|&block| func.insts(block));
+        insts.collect::<Vec<_>>().into_iter().for_each(|inst| _ = self.split_address(func, inst));
         let insts = self.instructions(func, cfg);
         let writes = insts.iter().map(|&(inst, _)| (inst, self.aliases.writes(func, inst)));
         self.writes = writes.filter(|(_, reach)| !matches!(reach, Reach::Nothing)).take(MAX_WRITES + 1).collect();
@@ -86,6 +89,27 @@ impl Hoister<'_> {
         self.hoist(func, &insts, wanted);
         self.keep_in_variables(func, &stored);
         !stored.is_empty()
+    }
+
+    /// Before: `&base[fixed + varying]`. After: `&(&base[fixed])[varying]`, half of which is invariant.
+    fn split_address(&self, func: &mut Function, inst: InstId) -> Option<()> {
+        let (op @ Op::PtrAdd { .. }, &[base, index]) = (func.op(inst), func.args(inst)) else { return None };
+        let sum = func.match_op(index, Op::Cast(CastOp::SExt)).map_or(index, |[narrow]| narrow);
+        let [a, b] = func.match_op(sum, Op::Binary(BinOp::Add))?;
+        let (fixed, varying) = if self.is_invariant(func, a) { (a, b) } else { (b, a) };
+        // Where the sum has other users, a register would be taken for nothing.
+        let is_exact = sum == index || func.flags(func.def_inst(sum)?).contains(Flags::NSW);
+        let is_alone = func.use_count(sum) == 1 && func.use_count(index) == 1 && func.as_constant(fixed).is_none();
+        let are_invariant = [base, fixed, varying].map(|value| self.is_invariant(func, value));
+        (is_exact && is_alone && are_invariant == [true, true, false]).then_some(())?;
+
+        let (old, mut build) = (func.result(inst), Builder::before(func, inst));
+        let address = [fixed, varying].into_iter().fold(base, |address, step| {
+            let step = build.cast(CastOp::SExt, step, build.ty(index));
+            build.value(op, &[address, step], build.ty(address))
+        });
+        func.supersede(old, address);
+        Some(())
     }
 
     /// In order, each with whether it runs whenever the loop is entered.

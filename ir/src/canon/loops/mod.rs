@@ -2,6 +2,7 @@
 //! and is the only way in.
 
 pub(super) mod hoist;
+pub(super) mod idioms;
 pub(super) mod rotate;
 pub(super) mod unroll;
 
@@ -11,6 +12,7 @@ use smallvec::SmallVec;
 
 use super::{Signs, Subject};
 use crate::analysis::{Cfg, Loops};
+use crate::edges::remove_terminator;
 use crate::{BlockId, Builder, Function, Op};
 
 /// A pass visits a block once for each loop around it, so those that hold deeper nests are left alone.
@@ -82,4 +84,11 @@ fn retarget(func: &mut Function, block: BlockId, old: BlockId, new: BlockId) {
         .iter_mut()
         .filter(|target| **target == old)
         .for_each(|target| *target = new);
+}
+
+/// Turns the branch that ends the block into a jump to one of its targets.
+fn keep_edge(func: &mut Function, block: BlockId, index: usize) {
+    let (branch, target) = (func.terminator(block), func.successors(block)[index]);
+    Builder::before(func, branch).jump(target);
+    remove_terminator(func, branch);
 }

@@ -1,11 +1,10 @@
 //! Before: a small loop with a constant number of rounds. After: one copy of its body for each, and no loop.
 
 use super::peel::{Peeler, size_of_copy};
-use super::{Loop, natural_loops};
+use super::{Loop, keep_edge, natural_loops};
 use crate::analysis::{Address, Cfg, Loops, Root, SimpleLoop};
 use crate::canon::{Signs, Subject};
-use crate::edges::remove_terminator;
-use crate::{ApInt, BlockId, Builder, Function, GlobalKind, Module, Op, Value};
+use crate::{ApInt, BlockId, Function, GlobalKind, Module, Op, Value};
 
 const MAX_ROUNDS: usize = 64;
 /// The size of all copies together. It may be larger where an array then becomes registers or constants.
@@ -34,12 +33,6 @@ pub(in crate::canon) fn run(subject: &mut Subject) {
     }
     peeler.finish(subject);
     subject.signs |= Signs::UNROLLED;
-}
-
-fn keep_edge(func: &mut Function, block: BlockId, index: usize) {
-    let (branch, target) = (func.terminator(block), func.successors(block)[index]);
-    Builder::before(func, branch).jump(target);
-    remove_terminator(func, branch);
 }
 
 fn rounds_if_small(module: &Module, func: &Function, cfg: &Cfg, loops: &Loops, header: BlockId) -> Option<usize> {

@@ -54,8 +54,9 @@ fn with_constant(site: &mut Site, op: BinOp, a: Value, constant: &ApInt) -> Opti
 /// A simpler value that agrees with `value` in the bits of `read`. The user must drop its flags.
 pub(super) fn without_unread_bits(site: &mut Site, value: Value, read: &ApInt) -> Option<Value> {
     let avoids = |site: &Site, operand, bits: &ApInt| (&site.known(operand).max() & bits).is_zero();
-    // With other users, both the old value and its operand would stay alive.
-    match site.expr(value).filter(|_| site.has_one_use(value))? {
+    // With other users, both the old value and its operand would stay alive. But the users of fields that were packed
+    // into a word all take it apart.
+    match site.expr(value).filter(|_| site.has_one_use(value) || site.flags_of(value).contains(Flags::DISJOINT))? {
         (Op::Binary(BinOp::And), &[operand, mask]) => (read & site.as_int(mask)? == *read).then_some(operand),
         (Op::Binary(op @ (BinOp::Or | BinOp::Xor | BinOp::Add)), &[a, b]) => {
             let reaching =

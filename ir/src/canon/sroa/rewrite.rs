@@ -2,7 +2,9 @@
 
 use super::pieces::{Piece, covered};
 use super::{Slice, Uses};
-use crate::{Access, Align, ApInt, BinOp, Builder, CastOp, Constant, Function, InstId, Op, Signedness, Type, Value};
+use crate::{
+    Access, Align, ApInt, BinOp, Builder, CastOp, Constant, Flags, Function, InstId, Op, Signedness, Type, Value,
+};
 
 pub(super) fn split(func: &mut Function, slot: InstId, uses: &Uses, pieces: &[Piece]) {
     let Op::Alloca { align, .. } = func.op(slot) else { unreachable!("only a stack object is split") };
@@ -79,8 +81,9 @@ fn load(build: &mut Builder, slice: &Slice, homes: &[Home]) {
             let bits = parts.iter().fold(build.zero(wide), |bits, &(home, part)| {
                 let part = reinterpret(build, part, Type::int(home.ty().bits()));
                 let part = build.resize(part, wide, Signedness::Unsigned);
-                let part = build.binary_imm(BinOp::Shl, part, home.shift_in(slice));
-                build.or(part, bits)
+                let shift = build.int(wide, home.shift_in(slice));
+                let part = build.values(Op::Binary(BinOp::Shl), Flags::NUW, &[part, shift], &[wide])[0];
+                build.values(Op::Binary(BinOp::Or), Flags::DISJOINT, &[part, bits], &[wide])[0]
             });
             reinterpret(build, bits, ty)
         }

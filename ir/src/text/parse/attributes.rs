@@ -107,6 +107,7 @@ impl<'a> FnAttributes<'a> {
             }
             // Every frame touches each of its pages.
             (b"probe-stack", "inline-asm") => {}
+            (key, _) if key.starts_with(b"no-builtin") => self.attrs |= FnAttrs::NOBUILTIN,
             (b"disable-tail-calls", "true") => self.attrs |= FnAttrs::NO_TAIL_CALLS,
             ([b'n', b'v', b'v', b'm', b'.', name @ ..], numbers) => {
                 let is_known = self.set_bound(&String::from_utf8_lossy(name), numbers).is_some();
