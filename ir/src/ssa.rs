@@ -10,6 +10,9 @@ use smallvec::SmallVec;
 use crate::analysis::{Cfg, Dominators};
 use crate::{BlockId, Builder, Constant, Function, InstId, Op, Type, Value};
 
+/// How many blocks above a use are searched before the frontiers are.
+const NEARBY: usize = 8;
+
 /// Serves one variable after another, as long as no edge changes. Every block must be reachable.
 pub struct Ssa<'a> {
     cfg: &'a Cfg,
@@ -37,6 +40,15 @@ pub enum Definition {
     Value(Value),
     /// Whatever this store's operand is by the time it is asked for.
     Store(InstId),
+}
+
+impl Definition {
+    pub fn value(self, func: &Function) -> Value {
+        match self {
+            Self::Value(value) => value,
+            Self::Store(store) => func.args(store)[0],
+        }
+    }
 }
 
 impl<'a> Ssa<'a> {
@@ -69,6 +81,9 @@ impl<'a> Ssa<'a> {
     }
 
     pub fn at_start(&mut self, func: &mut Function, block: BlockId) -> Value {
+        if let &[only] = self.cfg.predecessors(block) {
+            return self.at_end(func, only);
+        }
         self.place_phis();
         let value = match self.dominators.immediate(block) {
             _ if self.sites[block].needs_phi => self.phi(func, block),
@@ -80,6 +95,11 @@ impl<'a> Ssa<'a> {
     }
 
     pub fn at_end(&mut self, func: &mut Function, block: BlockId) -> Value {
+        // Most uses are just below a definition, and then no phi needs to be placed.
+        let sole = |&block: &BlockId| Some(self.cfg.predecessors(block)).filter(|all| all.len() == 1).map(|all| all[0]);
+        if let Some(last) = std::iter::successors(Some(block), sole).take(NEARBY).find_map(|it| self.sites[it].last) {
+            return last.value(func);
+        }
         self.place_phis();
         let value = self.reaching_end(func, block);
         self.fill_phis(func);
@@ -141,8 +161,7 @@ impl<'a> Ssa<'a> {
         let (_, nearest) = self.nearest[self.nearest.partition_point(|&(start, _)| start <= number) - 1];
         let Some(nearest) = nearest else { return func.constant(self.ty, Constant::Undef) };
         match self.sites[nearest].last {
-            Some(Definition::Value(value)) => value,
-            Some(Definition::Store(store)) => func.args(store)[0],
+            Some(last) => last.value(func),
             None => self.phi(func, nearest),
         }
     }

@@ -73,8 +73,7 @@ impl Variable {
         for &inst in &self.accesses {
             let block = func.block_of(inst);
             let value = match (definition(func, inst), func.op(inst)) {
-                (Some(Definition::Value(value)), _) => value,
-                (Some(Definition::Store(store)), _) => func.args(store)[0],
+                (Some(definition), _) => definition.value(func),
                 (None, Op::Load(_)) => {
                     let known = current.filter(|&(home, _)| home == block).map(|(_, value)| value);
                     let value = known.unwrap_or_else(|| ssa.at_start(func, block));

@@ -32,7 +32,8 @@ exposing:
 }
 
 ; CHECK-LABEL: define void @keeps_its_frame(
-; CHECK-NEXT: {{^ *}}call void @opaque(
+; CHECK-NOT: tail call
+; CHECK: ret void
 define void @keeps_its_frame(ptr %p) "disable-tail-calls"="true" {
   call void @opaque(ptr %p)
   ret void

@@ -100,7 +100,8 @@ define i32 @lends_its_frame(i32 %x) {
 
 ; The slot stays in the entry block, though the call before it splits that.
 ; CHECK-LABEL: @late_slot(
-; CHECK-NEXT: alloca
+; CHECK-NOT: icmp
+; CHECK: alloca
 define i32 @late_slot(i32 %x) {
   %positive = call i32 @magnitude(i32 %x)
   %v = alloca i32

@@ -13,16 +13,20 @@ late:
 }
 
 ; CHECK-LABEL: define void @constant(
-; CHECK-NEXT: @for_constants
+; CHECK-NOT: @for_variables
+; CHECK: @for_constants
 ; CHECK-NEXT: ret void
+; CHECK-NEXT: }
 define void @constant() {
   call void @dispatch(i32 1)
   ret void
 }
 
 ; CHECK-LABEL: define void @variable(
-; CHECK-NEXT: @for_variables
+; CHECK-NOT: @for_constants
+; CHECK: @for_variables
 ; CHECK-NEXT: ret void
+; CHECK-NEXT: }
 define void @variable(i32 %x) {
   call void @dispatch(i32 %x)
   ret void

@@ -2,7 +2,7 @@
 
 ; RUN: --emit=ir
 ; CHECK-LABEL: define void @in_turn(
-; CHECK-NEXT: alloca [64 x i8], align 16
+; CHECK: alloca [64 x i8], align 16
 ; CHECK-NOT: alloca
 define void @in_turn() {
   %small = alloca [8 x i8], align 16

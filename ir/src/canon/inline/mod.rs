@@ -20,9 +20,11 @@ const PLAIN_LIMIT: usize = 45;
 const HINTED_LIMIT: usize = 65;
 const HOT_LIMIT: usize = 90;
 /// The callee then goes, so this only keeps functions at a size at which registers are allocated well.
-const SOLE_CALL_LIMIT: usize = 3000;
+const SOLE_CALL_LIMIT: usize = 600;
 /// A loop pays for its call, and is better off with all registers to itself.
 const SOLE_LOOP_LIMIT: usize = 250;
+/// No larger body is searched for what would fold away.
+const MAX_TRIAL_SIZE: usize = 3000;
 /// How often a call runs for each of its caller's.
 const COLD_FREQUENCY: f32 = 0.02;
 const HOT_FREQUENCY: f32 = 4.0;
@@ -135,7 +137,7 @@ fn pays(func: &Function, site: &Site, callee: &Callee, callees: &Callees, attrs:
     // Straight-line code merges with the caller's block, where most is gained.
     let limit = if facts.is_one_block && !is_cold { limit + limit / 2 } else { limit };
     let limit = limit + size_of(func, site.call);
-    facts.size <= limit || facts.size <= SOLE_CALL_LIMIT && shrinks_to(func, site.call, callee, limit)
+    facts.size <= limit || facts.size <= MAX_TRIAL_SIZE && shrinks_to(func, site.call, callee, limit)
 }
 
 /// Copies the callee into a scratch function, to see what the call's constants and stack objects leave of it.

@@ -46,6 +46,7 @@ pub(super) fn cut(func: &Function, slot: InstId, uses: &Uses) -> Option<Vec<Piec
     let mut cuts: Vec<u64> = uses.slices.iter().flat_map(|slice| [slice.start, slice.end]).collect();
     cuts.sort_unstable();
     cuts.dedup();
+    cut_between_lanes(func, uses, &mut cuts);
     let piece = |ends: &[u64]| Piece { start: ends[0], end: ends[1], ty: None, is_read: false, is_written: false };
     let mut pieces: Vec<Piece> = cuts.windows(2).map(piece).collect();
     let work: usize = uses.slices.iter().map(|slice| covered(&pieces, slice).len()).sum();
@@ -71,6 +72,18 @@ pub(super) fn cut(func: &Function, slot: InstId, uses: &Uses) -> Option<Vec<Piec
     }
     let is_unchanged = matches!(pieces[..], [only] if only.ty.is_none() && only.carries_data() && Some(only.size()) == func.slot_size(slot));
     (!is_unchanged).then_some(pieces)
+}
+
+/// A vector that is cut at all is cut into its lanes, or a poison one would spoil its neighbours.
+fn cut_between_lanes(func: &Function, uses: &Uses, cuts: &mut Vec<u64>) {
+    let vectors = || uses.slices.iter().filter_map(|slice| Some((slice, slice.ty(func).filter(|ty| ty.is_vector())?)));
+    if vectors().any(|(slice, _)| cuts[cuts.partition_point(|&cut| cut <= slice.start)] < slice.end) {
+        for (slice, ty) in vectors().filter(|(slice, _)| slice.end - slice.start <= MAX_PUNNED_BYTES) {
+            cuts.extend((slice.start..slice.end).step_by(ty.element().store_size() as usize));
+        }
+        cuts.sort_unstable();
+        cuts.dedup();
+    }
 }
 
 /// Gives a type to a piece that is part of an `access`. `None` if the bits cannot be moved between the two types.
