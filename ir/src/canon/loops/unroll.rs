@@ -9,7 +9,7 @@ use crate::{ApInt, BlockId, Function, GlobalKind, Module, Op, Value};
 const MAX_ROUNDS: usize = 64;
 /// The size of all copies together. It may be larger where an array then becomes registers or constants.
 const MAX_SIZE: usize = 160;
-const MAX_SIZE_WITH_ARRAY: usize = 640;
+const MAX_SIZE_WITH_ARRAY: usize = 1024;
 /// The step, the comparison and the branch.
 const LOOP_OVERHEAD: usize = 3;
 
