@@ -109,6 +109,14 @@ fn one_lane<'a>(
         match args[1] {
             None => return Err(undefined("the divisor is poison")),
             Some(divisor) if divisor.is_zero() => return Err(undefined("division by zero")),
+            // Poison may be refined to any number, the signed minimum too.
+            Some(divisor)
+                if divisor.is_all_ones()
+                    && args[0].is_none()
+                    && matches!(op, Op::Binary(BinOp::SDiv | BinOp::SRem)) =>
+            {
+                return Err(undefined("signed division of poison may overflow"));
+            }
             Some(_) => {}
         }
     }

@@ -102,3 +102,13 @@ fn simplified_expressions_keep_their_values() {
     let shrunk = (0..seeds).map(generate).filter(shrinks).count() as u64;
     assert!(3 * shrunk > seeds, "only {shrunk} of {seeds} expressions shrank");
 }
+
+/// Folding may give the signed minimum for the poison, so the division has to count as undefined beforehand.
+#[test]
+fn dividing_poison_by_minus_one_is_undefined() {
+    let is_defined = |divisor| {
+        let body = format!("%x = add nsw i4 7, 1\n%y = srem i4 %x, {divisor}\n%r = select i1 %a, i4 0, i4 %y");
+        checked(&function("i4", &["i1"], &body), &["simplify"]).is_some()
+    };
+    assert_eq!([is_defined(-1), is_defined(3)], [false, true]);
+}
