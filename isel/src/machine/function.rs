@@ -25,6 +25,8 @@ pub struct MachineFunction<E: 'static> {
     pub align: Align,
     /// The physical registers that it writes, known after allocation.
     pub written: RegSet,
+    /// It has turned out to need no frame.
+    pub is_bare: bool,
     pub texts: Texts,
     /// The named value that a register holds, and the block that a label starts. Kept only for a virtual target.
     pub values: SecondaryMap<Reg, Option<Value>>,
@@ -46,6 +48,26 @@ pub struct Block<E: 'static> {
     pub is_cold: bool,
     /// The first block of its innermost loop, or else the entry.
     pub region: Label,
+    /// A near dominator. It is the entry for the entry, and for every block at `-O0`.
+    pub dominator: Label,
+    pub framing: Framing,
+}
+
+/// Whether the prologue has run. Unless the function is shrink-wrapped, it runs before the first block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Framing {
+    Without,
+    /// The block starts with it.
+    Builds,
+    #[default]
+    Within,
+}
+
+impl Framing {
+    /// What holds at the end of a block.
+    pub fn afterwards(self) -> Self {
+        if self == Self::Builds { Self::Within } else { self }
+    }
 }
 
 /// The strings that instructions refer to. Equal ones have one id.
@@ -82,7 +104,7 @@ impl Data {
 }
 
 /// A part of the stack, from the top down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Area {
     /// The arguments that the caller put on the stack.
     Incoming,
@@ -130,6 +152,7 @@ impl<E> MachineFunction<E> {
             frame,
             align,
             written: RegSet::EMPTY,
+            is_bare: false,
             texts,
             values,
             origins,
@@ -138,6 +161,15 @@ impl<E> MachineFunction<E> {
 
     pub fn entry(&self) -> Label {
         Label(0)
+    }
+
+    /// Replaces the jump that ends a block by a copy of its destination, which must not branch.
+    pub fn inline_successor(&mut self, label: Label) {
+        let copy = self.blocks[self.blocks[label].successors[0]].insts.clone();
+        let block = &mut self.blocks[label];
+        block.insts.pop();
+        block.insts.extend(copy);
+        block.successors.clear();
     }
 
     /// The flags that a block's successors read.

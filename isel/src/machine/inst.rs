@@ -1,9 +1,11 @@
 //! Machine instructions and their arguments.
 
+use std::hash::{Hash, Hasher};
+
 use ir::{Loc, Signedness};
 use smallvec::SmallVec;
 
-use super::{Area, DataId, FlagSet, Form, Kind, Label, PhysReg, Reg, TextId};
+use super::{Area, DataId, FlagSet, Form, Kind, Label, PhysReg, Reg, RegSet, TextId};
 use crate::Target;
 use crate::code::{Reference, Via};
 
@@ -13,7 +15,7 @@ pub struct Inst<E: 'static> {
     pub loc: Loc,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arg {
     Def(Reg),
     Use(Reg),
@@ -29,7 +31,7 @@ pub enum Arg {
 }
 
 /// A target's condition code. Each is numbered beside its inverse, as both x86 and Arm have it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cond(pub u8);
 
 impl Cond {
@@ -39,7 +41,7 @@ impl Cond {
 }
 
 /// `base + index * scale + offset`
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub base: Base,
     pub index: Option<Reg>,
@@ -48,7 +50,7 @@ pub struct Address {
     pub mode: AddressMode,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AddressMode {
     Plain,
     /// The index is the low 32 bits of its register, extended.
@@ -59,7 +61,7 @@ pub enum AddressMode {
     PostIndexed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     None,
     Reg(Reg),
@@ -144,19 +146,48 @@ impl<E> Inst<E> {
         }
     }
 
+    /// Whether it is pure, and gives the same wherever its registers and the flags hold the same.
+    pub fn is_movable(&self) -> bool {
+        let moves_with_stack =
+            |arg: &Arg| matches!(arg, Arg::Mem(Address { base: Base::Frame(Area::Dynamic | Area::Outgoing), .. }));
+        self.is_pure() && self.form.clobbers.is_empty() && !self.args.iter().any(moves_with_stack)
+    }
+
     /// Whether it gives the same one result anywhere in its function, and changes nothing else.
     pub fn is_constant(&self) -> bool {
         let is_fixed = |arg: &Arg| match arg {
-            Arg::Mem(address) => {
-                address.index.is_none()
-                    && !matches!(address.base, Base::Reg(_) | Base::Frame(Area::Dynamic | Area::Outgoing))
-            }
+            Arg::Mem(address) => address.index.is_none() && !matches!(address.base, Base::Reg(_)),
             _ => matches!(arg, Arg::Imm(_) | Arg::Symbol(_)),
         };
         matches!(&self.args[..], [Arg::Def(def), rest @ ..] if def.physical().is_none() && rest.iter().all(is_fixed))
             && (self.form.reads | self.form.writes).is_empty()
-            && self.form.clobbers.is_empty()
-            && self.is_pure()
+            && self.is_movable()
+    }
+
+    /// Whether it only puts an immediate or another register in a register.
+    pub fn is_copy_or_constant<T: Target>(&self) -> bool {
+        matches!(self.args[..], [Arg::Def(_)] | [Arg::Def(_), Arg::Use(_) | Arg::Imm(_)])
+            && self.flags_read::<T>().is_empty()
+            && self.is_movable()
+    }
+
+    /// The same instruction with another first argument.
+    pub fn with_result(&self, result: Arg) -> Self {
+        let mut inst = self.clone();
+        inst.args[0] = result;
+        inst
+    }
+
+    pub fn physical_inputs(&self) -> RegSet {
+        let mut regs = RegSet::EMPTY;
+        for mut arg in self.args.iter().copied() {
+            arg.for_each_input(|input| regs = regs.union(input.physical().into()));
+        }
+        regs
+    }
+
+    pub fn physical_results(&self) -> RegSet {
+        self.defs().filter_map(Reg::physical).collect()
     }
 
     pub fn cond(&self) -> Option<Cond> {
@@ -185,6 +216,21 @@ impl<E> Inst<E> {
 impl<E> Clone for Inst<E> {
     fn clone(&self) -> Self {
         Self { form: self.form, args: SmallVec::from_slice(&self.args), loc: self.loc }
+    }
+}
+
+/// Instructions are equal wherever in the source they come from.
+impl<E> PartialEq for Inst<E> {
+    fn eq(&self, other: &Self) -> bool {
+        self.form.is(other.form) && self.args == other.args
+    }
+}
+
+impl<E> Eq for Inst<E> {}
+
+impl<E> Hash for Inst<E> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (std::ptr::from_ref(self.form), &self.args).hash(state);
     }
 }
 

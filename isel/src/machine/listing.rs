@@ -4,7 +4,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use ir::{Align, GlobalId, Result};
 
 use super::layout::Placed;
-use super::{Address, Arg, Base, Block, Cond, Data, DataId, FrameNeeds, Inst, Kind, Label, MachineFunction};
+use super::{Address, Arg, Base, Block, Cond, Data, DataId, FrameNeeds, Framing, Inst, Kind, Label, MachineFunction};
 use crate::code::Unwind;
 use crate::{Frame, Native, Options};
 
@@ -46,14 +46,24 @@ impl<T: Native> Listing<T> {
             frame: T::Frame::new(&machine.frame, machine.written.intersection(T::CALLEE_SAVED)),
             items: Vec::with_capacity(machine.blocks.values().map(|block| block.insts.len() + 1).sum::<usize>() + 32),
             labels: Labels { next: machine.blocks.len() },
+            has_frame: false,
         };
-        writer.frame.prologue(&mut writer.items, &mut writer.labels);
+        if machine.blocks[machine.entry()].framing == Framing::Without {
+            writer.items.push(Item::Unwind(Unwind::RememberState));
+        } else {
+            writer.build_frame();
+        }
         for (position, placed) in order.iter().enumerate() {
+            let block = &mut machine.blocks[placed.label];
+            writer.describe_frame(block.framing == Framing::Within);
             if placed.is_aligned && T::LOOP_ALIGN > Align::ONE {
                 writer.items.push(Item::Align(T::LOOP_ALIGN));
             }
             writer.items.push(Item::Label(placed.label));
-            writer.block(&mut machine.blocks[placed.label], order.get(position + 1).map(|next| next.label));
+            if block.framing == Framing::Builds {
+                writer.build_frame();
+            }
+            writer.block(block, placed, order.get(position + 1).map(|next| next.label));
         }
         T::finish(&mut writer.items, &mut writer.labels, options);
         let (id, align) = (machine.id, machine.align.max(CODE_ALIGN));
@@ -70,16 +80,35 @@ struct Writer<T: Native> {
     frame: T::Frame,
     items: Vec<Item<T::Encoding>>,
     labels: Labels,
+    /// What the unwinding rules so far say.
+    has_frame: bool,
 }
 
 impl<T: Native> Writer<T> {
+    fn build_frame(&mut self) {
+        self.frame.prologue(&mut self.items, &mut self.labels);
+        self.has_frame = true;
+    }
+
+    /// Changes the unwinding rules where blocks with and without the frame lie side by side.
+    fn describe_frame(&mut self, has_frame: bool) {
+        if has_frame && !self.has_frame {
+            let mut prologue = Vec::new();
+            self.frame.prologue(&mut prologue, &mut self.labels);
+            self.items.extend(prologue.into_iter().filter(|item| matches!(item, Item::Unwind(_))));
+        } else if self.has_frame && !has_frame {
+            self.items.extend([Unwind::RestoreState, Unwind::RememberState].map(Item::Unwind));
+        }
+        self.has_frame = has_frame;
+    }
+
     /// `next` is the block that follows in memory.
-    fn block(&mut self, block: &mut Block<T::Encoding>, next: Option<Label>) {
+    fn block(&mut self, block: &mut Block<T::Encoding>, placed: &Placed, next: Option<Label>) {
         for inst in block.insts.drain(..) {
             match (inst.form.kind, &block.successors[..]) {
                 (Kind::Jump, &[target]) => self.jump(target, next),
-                (Kind::Branch, &[then, otherwise]) => self.branch(inst, then, otherwise, next),
-                (Kind::Exit, _) => self.exit(inst, next),
+                (Kind::Branch, &[then, otherwise]) => self.branch(inst, [then, otherwise], placed, next),
+                (Kind::Exit, _) if self.has_frame => self.exit(inst, next),
                 _ => self.inst(inst),
             }
         }
@@ -103,8 +132,14 @@ impl<T: Native> Writer<T> {
         }
     }
 
-    fn branch(&mut self, mut inst: Inst<T::Encoding>, mut then: Label, mut otherwise: Label, next: Option<Label>) {
-        if next == Some(then) {
+    fn branch(
+        &mut self,
+        mut inst: Inst<T::Encoding>,
+        [mut then, mut otherwise]: [Label; 2],
+        placed: &Placed,
+        next: Option<Label>,
+    ) {
+        if next == Some(then) || next != Some(otherwise) && placed.favours_second {
             (then, otherwise) = (otherwise, then);
             inst.map_cond(Cond::inverse);
         }

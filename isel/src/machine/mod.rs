@@ -8,13 +8,16 @@
 //! One [`Inst`] type serves throughout: its registers are virtual and in SSA form until `regalloc`, and physical after.
 
 mod assembly;
+mod constants;
 mod copies;
 mod encode;
 mod extensions;
 mod flags;
 mod form;
+mod frameless;
 mod function;
 mod inst;
+mod jumps;
 mod layout;
 mod listing;
 mod parallel;
@@ -22,13 +25,14 @@ mod print;
 mod reg;
 mod regalloc;
 mod select;
+mod sink;
 mod slack;
 
 use ir::{Function, Result};
 
 pub use encode::{Encoder, Fixup, FixupTarget};
 pub use form::{FlagSet, Form, Kind, Role};
-pub use function::{Area, Block, Data, DataId, FrameNeeds, Label, MachineFunction, TextId, Texts};
+pub use function::{Area, Block, Data, DataId, FrameNeeds, Framing, Label, MachineFunction, TextId, Texts};
 pub use inst::{Address, AddressMode, Arg, Base, Cond, Inputs, Inst};
 pub use listing::{Item, Labels, Listing};
 pub use reg::{Bank, PhysReg, Reg, RegSet, RegType};
@@ -41,10 +45,14 @@ use select::Names;
 pub(crate) const OPTIONAL_PASSES: &[(&str, &str)] = &[
     ("tail-calls", "jump to a callee that the IR marks `tail`"),
     ("extensions", "drop zero-extensions of values that are extended already"),
+    ("sink", "compute a value in the block that needs it"),
     ("flags", "keep conditions in the flags, and drop repeated compares"),
     ("slack", "pick forms by which operands and flags die, and drop dead code"),
     ("refine", "let a target without registers improve its code, as by joining loads"),
+    ("constants", "share constants and addresses, and make them before a loop"),
     ("homes", "allocate registers by a plan for each loop; without it, by regalloc2's Ion"),
+    ("shrink-wrap", "build the frame only on the paths that need it"),
+    ("hoist-moves", "put the moves of an edge before its branch"),
     ("layout", "order blocks by frequency, and align loops"),
     ("merge", "let a target join neighbouring instructions, as two loads into a pair"),
 ];
@@ -52,8 +60,19 @@ pub(crate) const OPTIONAL_PASSES: &[(&str, &str)] = &[
 pub fn compile<T: Native>(target: &T, func: &Function, cx: &Context) -> Result<Listing<T>> {
     let timings = &cx.options.timings;
     let mut machine = lower(target, func, cx, Names::Drop)?;
+    let optional = |name, run: &mut dyn FnMut()| {
+        if cx.options.enables(name) {
+            timings.time(name, run);
+        }
+    };
+    if cx.options.enables("homes") {
+        optional("constants", &mut || constants::run(&mut machine));
+    }
     T::before_allocation(&mut machine);
     timings.time("regalloc", || regalloc::run(target, &mut machine, cx.options));
+    let scratch = T::allocatable(&machine.frame).without(T::CALLEE_SAVED);
+    optional("shrink-wrap", &mut || frameless::apply(&mut machine, scratch));
+    optional("hoist-moves", &mut || jumps::hoist_moves::<T>(&mut machine));
     let order = timings.time("layout", || layout::run(&mut machine, cx.options.enables("layout")));
     timings.time("listing", || Listing::new(machine, &order, cx.options))
 }
@@ -82,9 +101,11 @@ pub fn dump<T: Target>(target: &T, func: &Function, cx: &Context) -> Result<Stri
 
 fn lower<T: Target>(target: &T, func: &Function, cx: &Context, names: Names) -> Result<MachineFunction<T::Encoding>> {
     let mut machine = cx.options.timings.time("select", || select::run(target, func, cx, names))?;
-    let passes: [(_, fn(&T, &mut _)); 3] =
-        [("extensions", extensions::run), ("flags", flags::run), ("slack", slack::run)];
-    for (name, run) in passes.into_iter().filter(|(name, _)| cx.options.enables(name)) {
+    let passes: [(_, fn(&T, &mut _)); 4] =
+        [("extensions", extensions::run), ("sink", sink::run), ("flags", flags::run), ("slack", slack::run)];
+    // The tool that allocates a virtual target's registers moves code as it sees fit.
+    let applies = |name| cx.options.enables(name) && (name != "sink" || names == Names::Drop);
+    for (name, run) in passes.into_iter().filter(|(name, _)| applies(name)) {
         cx.options.timings.time(name, || run(target, &mut machine));
     }
     Ok(machine)

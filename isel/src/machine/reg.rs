@@ -31,7 +31,7 @@ impl RegType {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PhysReg(u8);
 
 impl PhysReg {

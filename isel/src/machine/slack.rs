@@ -1,6 +1,6 @@
 //! Uses what dies where: drops dead instructions, and picks for the others the form that needs no copy.
 //!
-//! An instruction that overwrites an operand costs a copy if the operand lives on, and regalloc2 never commutes. So this
+//! An instruction that overwrites an operand costs a copy if the operand lives on, and the allocator never commutes. So this
 //! walks the function backwards, which shows each register's last use, and does it beforehand.
 
 use cranelift_entity::{EntitySet, SecondaryMap};

@@ -41,7 +41,7 @@ fn joined_condition(func: &Function, block: BlockId) -> Option<Junction> {
         let is_comparison = matches!(func.expr(value), Some((Op::ICmp(_) | Op::FCmp(_), _)));
         func.use_count(value) == 1 && (is_comparison || Junction::of(func, value).is_some())
     };
-    (func.block_of(func.def_inst(condition)?) == block && is_test(joined.first) && is_test(joined.second))
+    (func.block_of(func.def_inst(condition)?) == block && (is_test(joined.first) || is_test(joined.second)))
         .then_some(joined)
 }
 

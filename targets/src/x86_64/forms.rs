@@ -209,7 +209,6 @@ forms! {
     MOV_IMM32: Form = form(Mov_r32_imm32, &[Def(R32), Imm]).encoded(Encoding { bits: 32, ..Encoding::new(Mov_r32_imm32) });
     MOV_SIGNED_IMM32: Form = form(Mov_rm64_imm32, &[Def(R64), Imm]);
     MOV_IMM64: Form = form(Mov_r64_imm64, &[Def(R64), Imm]);
-    ZERO: Form = doubled(form(Xor_r32_rm32, &[Def(R32)])).writes(ALL);
     MOV64: Form = form(Mov_r64_rm64, &[Def(R64), RegOrMem(R64)]);
     MOV32: Form = form(Mov_r32_rm32, &[Def(R32), RegOrMem(R32)]).kind(Kind::ZeroExtend(32));
     MOVZX16: Form = form(Movzx_r32_rm16, &[Def(R32), RegOrMem(R16)]).kind(Kind::ZeroExtend(16));
@@ -235,6 +234,8 @@ forms! {
     SBB_IMM: Wide = by_immediate!(Sbb, roles(&[Tied(N), Imm]).writes(ALL).reads(FlagSet::CARRY));
     INC: Wide = family([Inc_rm32, Inc_rm64], roles(&[Tied(N)]).writes(FlagSet::REST));
     DEC: Wide = family([Dec_rm32, Dec_rm64], roles(&[Tied(N)]).writes(FlagSet::REST));
+    INC_MEMORY: Sized = family([Inc_rm8, Inc_rm16, Inc_rm32, Inc_rm64], roles(&[Mem]).writes(FlagSet::REST));
+    DEC_MEMORY: Sized = family([Dec_rm8, Dec_rm16, Dec_rm32, Dec_rm64], roles(&[Mem]).writes(FlagSet::REST));
     NEG: Wide = family([Neg_rm32, Neg_rm64], roles(&[Tied(N)]).writes(ALL));
     NOT: Wide = family([Not_rm32, Not_rm64], roles(&[Tied(N)]));
 
@@ -268,7 +269,6 @@ forms! {
     CMP: Sized = family([Cmp_r8_rm8, Cmp_r16_rm16, Cmp_r32_rm32, Cmp_r64_rm64], compare(&[Use(N), RegOrMem(N)]));
     CMP_IMM: Sized = by_immediate!(sized Cmp, compare(&[RegOrMem(N), Imm]));
     TEST: Sized = into_memory!(Test, compare(&[RegOrMem(N), Use(N)]));
-    TEST_SELF: Sized = into_memory!(Test, doubled(compare(&[Use(N)])));
     TEST_IMM: Sized = family([Test_rm8_imm8, Test_rm16_imm16, Test_rm32_imm32, Test_rm64_imm32], compare(&[RegOrMem(N), Imm]));
     BT: Wide = family([Bt_rm32_r32, Bt_rm64_r64], compare(&[Use(N), Use(N)]));
     BT64_IMM: Form = form(Bt_rm64_imm8, &[Use(R64), Imm]).writes(ALL).kind(Kind::Compare);
@@ -362,11 +362,13 @@ forms! {
 }
 
 forms! {
-    /// The forms that only frames and spills use.
+    /// The forms that come only after register allocation.
     #[cfg(test)]
     fn of_frames;
 
     MOVAPS: Form = form(Movaps_xmm_xmmm128, &[Def(XMM), RegOrMem(XMM)]);
+    TEST_SELF: Sized = into_memory!(Test, doubled(compare(&[Use(N)])));
+    ZERO: Form = doubled(form(Xor_r32_rm32, &[Def(R32)])).writes(ALL);
     PUSH: Form = form(Push_r64, &[Use(R64)]);
     POP: Form = form(Pop_r64, &[Def(R64)]);
 }

@@ -32,8 +32,8 @@ pub fn leaves_same_flags(writer: &Form, result: Reg, compare: &Inst, cond: Cond)
             || DEC.contains(writer)
     };
     matches!(cond, cc::EQUAL | cc::NOT_EQUAL)
-        && compare.args[..] == [Arg::Use(result)]
-        && compare.form.is(TEST_SELF.of(operand_type(writer)))
+        && compare.args[..] == [Arg::Use(result), Arg::Imm(0)]
+        && compare.form.is(CMP_IMM.of(operand_type(writer)))
         && sets_zero_flag()
 }
 
@@ -45,6 +45,7 @@ pub fn sparing_carry(inst: &Inst) -> Option<Inst> {
 
 pub fn relax(inst: &mut Inst, Slack { live_flags, needs_copy }: Slack) {
     let better = match () {
+        _ if let Some(test) = self_test(inst) => Some(test),
         _ if live_flags.contains(FlagSet::CARRY) => None,
         _ if live_flags.is_empty() && needs_copy => three_address(inst),
         _ if live_flags.is_empty() && inst.form.is(&MOV_IMM32) && inst.args[1] == Arg::Imm(0) => {
@@ -80,10 +81,20 @@ fn three_address(inst: &Inst) -> Option<Inst> {
 
 /// `inc` and `dec` are shorter than `add`, and do not write the carry.
 fn stepping(inst: &Inst) -> Option<Inst> {
-    let forms = match inst.args.get(1) {
-        Some(Arg::Imm(1)) if ADD.imm.contains(inst.form) => &INC,
-        Some(Arg::Imm(-1)) if ADD.imm.contains(inst.form) => &DEC,
+    let ty = || operand_type(inst.form);
+    let form = match inst.args.get(1) {
+        Some(Arg::Imm(1)) if ADD.imm.contains(inst.form) => INC.of(ty()),
+        Some(Arg::Imm(-1)) if ADD.imm.contains(inst.form) => DEC.of(ty()),
+        Some(Arg::Imm(1)) if ADD.mem_imm.contains(inst.form) => INC_MEMORY.of(ty()),
+        Some(Arg::Imm(-1)) if ADD.mem_imm.contains(inst.form) => DEC_MEMORY.of(ty()),
         _ => return None,
     };
-    Some(reformed(inst, forms.of(operand_type(inst.form)), (inst.args[0],)))
+    Some(reformed(inst, form, (inst.args[0],)))
+}
+
+/// `test r, r` is a shorter `cmp r, 0`, for an operand that has turned out to be in a register.
+fn self_test(inst: &Inst) -> Option<Inst> {
+    let [operand @ Arg::Use(reg), Arg::Imm(0)] = inst.args[..] else { return None };
+    (reg.physical().is_some() && CMP_IMM.contains(inst.form))
+        .then(|| reformed(inst, TEST_SELF.of(operand_type(inst.form)), (operand,)))
 }

@@ -134,7 +134,7 @@ impl<E> Known<E> {
     }
 
     fn has_compared(&self, inst: &Inst<E>) -> bool {
-        matches!(&self.writer, Writer::Compare(last) if last.form.is(inst.form) && last.args == inst.args)
+        matches!(&self.writer, Writer::Compare(last) if last == inst)
     }
 
     /// Whether `inst` can go. If so, the instruction after it is changed to read the flags as they are.

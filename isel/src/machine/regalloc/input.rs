@@ -1,7 +1,7 @@
 //! The function as the allocators read it. It is not generic, so that one copy of them serves all targets.
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use ir::entity;
 use regalloc2 as ra;
 
@@ -30,6 +30,8 @@ pub(super) struct Input {
     pub vars: PrimaryMap<Var, VarInfo>,
     /// The registers that no call of this function overwrites.
     pub preserved: RegSet,
+    /// The blocks that had best use no stack and no callee-saved register.
+    pub frameless: EntitySet<Label>,
     successors: Lists<Label, ra::Block>,
     predecessors: Lists<Label, ra::Block>,
     /// Block parameters and arguments.
@@ -101,6 +103,7 @@ impl Input {
             operands: Vec::with_capacity(2 * size),
             vars: PrimaryMap::with_capacity(size),
             preserved: RegSet::ALL,
+            frameless: EntitySet::new(),
             successors: Lists::new(machine.blocks.len(), &forward),
             predecessors: Lists::new(machine.blocks.len(), &backward),
             passed: Vec::new(),

@@ -56,6 +56,9 @@ impl Walk<'_> {
                         self.occupy(reg, var, is_dirty);
                     }
                 }
+                if input.frameless.contains(only) && !self.is_frameless {
+                    self.send_home(self.regs.occupied);
+                }
             }
             Some(_) => {
                 self.join(starts_zone || predecessors.any(|from| from >= block));
@@ -112,7 +115,8 @@ impl Walk<'_> {
             let (arrival, is_param) = (self.snapshots.arrivals[var], input.vars[var].block == block);
             let is_dirty = arrival.is_dirty || is_param && goes_by_plan;
             let is_resident = arrival.frequency >= (1.0 - MAX_RELOAD_SHARE) * frequency;
-            let is_needed = is_param && is_dirty || goes_by_plan && self.piece(var).is_some_and(|piece| piece.is_used);
+            let is_needed =
+                is_param && is_dirty || goes_by_plan && self.piece(var).is_some_and(|piece| piece.follows.is_none());
             match self.home(var).filter(|&home| !self.regs.occupied.contains(home)) {
                 Some(home) if is_resident || is_needed => self.occupy(home, var, is_dirty),
                 None if !goes_by_plan && arrival.edges == edges && (is_param || !arrival.moves_about) => {
@@ -189,8 +193,9 @@ impl Walk<'_> {
             }
         }
 
+        self.is_frameless = input.frameless.contains(from);
         let seated: RegSet = seats.iter().map(|seat| seat.reg).collect();
         moves.retain(|(to, from)| to != from);
-        self.placement.edge(point, is_jump, &unsaved, moves, self.opened.without(self.regs.occupied).without(seated));
+        self.placement.edge(point, is_jump, &unsaved, moves, self.cheap().without(self.regs.occupied).without(seated));
     }
 }

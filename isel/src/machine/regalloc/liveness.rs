@@ -17,8 +17,6 @@ entity!(RangeId, "range");
 mod cost {
     /// The instruction reads the slot itself, or the load stands in for a move.
     pub const FOLDED: f32 = 0.7;
-    /// An argument mostly shares its parameter's slot.
-    pub const PASSED: f32 = 0.1;
     /// The share of all that for a value that is made anew.
     pub const REMADE: f32 = 0.4;
 }
@@ -34,6 +32,13 @@ pub(super) struct Range {
     pub hint: Option<PhysReg>,
     /// It crosses neither an edge nor a call.
     pub is_local: bool,
+}
+
+impl Range {
+    /// The instructions that it is live both before and after.
+    pub fn crossed(&self) -> Span {
+        self.points.start..self.points.end - 1
+    }
 }
 
 pub(super) struct Liveness {
@@ -111,7 +116,8 @@ impl Scan<'_> {
         let (input, block) = (self.input, &self.input.blocks[label]);
         self.block = label;
         input.successors(label).flat_map(|next| &live_in[next]).for_each(|&var| self.leave_block(var));
-        input.args(label).for_each(|arg| self.read(arg, block.insts.end - 1, cost::PASSED));
+        // An argument that shares its parameter's slot costs nothing.
+        input.args(label).for_each(|arg| self.read(arg, block.insts.end - 1, 0.0));
         block.insts.clone().rev().for_each(|inst| self.scan_inst(inst));
         for var in input.params(label).chain(live_in[label].iter().copied()) {
             if let Some(range) = self.open_range(var) {

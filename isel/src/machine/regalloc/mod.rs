@@ -24,7 +24,7 @@ mod webs;
 use cranelift_entity::EntityRef;
 use regalloc2 as ra;
 
-use super::{Address, Area, Arg, Bank, Base, Inst, MachineFunction, Reg, RegSet, Slack};
+use super::{Address, Area, Arg, Bank, Base, Inst, MachineFunction, Reg, RegSet, Slack, frameless};
 use crate::{Native, Options};
 use input::{Input, Recipe, from_preg, to_preg};
 
@@ -39,8 +39,11 @@ struct Supply {
 }
 
 pub(super) fn run<T: Native>(target: &T, machine: &mut MachineFunction<T::Encoding>, options: &Options) {
-    let (input, recipes) = Input::new(machine, T::MARKER, options.enables("homes"));
+    let (mut input, recipes) = Input::new(machine, T::MARKER, options.enables("homes"));
     let supply = Supply { allocatable: T::allocatable(&machine.frame), callee_saved: T::CALLEE_SAVED };
+    if options.enables("shrink-wrap") {
+        input.frameless = frameless::find(machine, supply.scratch()).unwrap_or_default();
+    }
     let output = allocate(&input, supply, options);
     machine.frame.spill_bytes = (output.num_spillslots * SLOT_BYTES) as u32;
 
@@ -59,7 +62,8 @@ pub(super) fn run<T: Native>(target: &T, machine: &mut MachineFunction<T::Encodi
             let mut insert_moves = |at, allocated: &mut Vec<_>| {
                 while let Some(&(_, ra::Edit::Move { from, to })) = edits.next_if(|(point, _)| *point == at) {
                     let to = place(to, Arg::Def);
-                    let copy = recipe(from).map_or_else(|| T::copy(to, place(from, Arg::Use)), |inst| remake(inst, to));
+                    let copy =
+                        recipe(from).map_or_else(|| T::copy(to, place(from, Arg::Use)), |inst| inst.with_result(to));
                     allocated.push(Inst { loc, ..copy });
                 }
             };
@@ -81,12 +85,16 @@ pub(super) fn run<T: Native>(target: &T, machine: &mut MachineFunction<T::Encodi
     }
     let defs = machine.blocks.values().flat_map(|block| &block.insts).flat_map(Inst::defs);
     machine.written = defs.filter_map(Reg::physical).fold(RegSet::EMPTY, RegSet::with);
+    let frame = &machine.frame;
+    machine.is_bare = !(frame.has_calls || frame.is_dynamic || frame.wants_frame_pointer)
+        && frame.slot_bytes + frame.spill_bytes == 0
+        && machine.written.intersection(T::CALLEE_SAVED).is_empty();
 }
 
 fn allocate(input: &Input, supply: Supply, options: &Options) -> ra::Output {
     let output = if options.enables("homes") {
-        let liveness = liveness::Liveness::new(input);
-        let webs = webs::Webs::new(input, &liveness);
+        let mut liveness = liveness::Liveness::new(input);
+        let webs = webs::Webs::new(input, &mut liveness);
         let plan = plan::Plan::new(input, &liveness, &webs, supply);
         let mut placement = walk::run(input, &liveness, &webs, &plan, supply);
         placement.place_stores(input);
@@ -128,12 +136,6 @@ impl Supply {
             fixed_stack_slots: Vec::new(),
         }
     }
-}
-
-fn remake<E>(recipe: &Inst<E>, def: Arg) -> Inst<E> {
-    let mut inst = recipe.clone();
-    inst.args[0] = def;
-    inst
 }
 
 /// Puts the allocations into the instruction, in the order in which [`Input`] listed its operands.

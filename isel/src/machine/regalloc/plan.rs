@@ -1,10 +1,12 @@
 //! Gives homes to the webs that cross an edge or a call.
 //!
 //! A web is cut into one *piece* for each loop, so a value can wait in memory during a loop that does not use it, and
-//! be in a register only in one that does. Pieces choose in the order of their gain for each point that they cover. The
-//! first piece of a web looks for a register that would serve all of it, and asks others to spare that.
+//! be in a register only in one that does. Pieces are admitted in the order of their gain for each point that they
+//! cover, as long as there is room. Then each web looks for one register that serves all of its admitted pieces.
 //!
 //! Each point holds sets of registers, so one pass over a piece's points shows all that are free.
+
+use std::cmp::Reverse;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
@@ -19,8 +21,12 @@ use crate::machine::{Bank, Kind, Label, PhysReg, RegSet};
 const BASE_LENGTH: f32 = 24.0;
 /// What it costs to give up a register for a moment: a reload, and perhaps a store.
 const EVICTION: f32 = 1.5;
-/// A piece leaves the preserved registers to others if its calls cost less than this share of its weight.
-const RARE_CALLS: f32 = 1.0 / 16.0;
+/// A piece claims a preserved register if it crosses this many calls for each unit of its weight.
+const FREQUENT_CALLS: f32 = 1.0 / 4.0;
+/// With fewer it takes one that is left over, and with fewer than this it is not worth the saving of one.
+const RARE_CALLS: f32 = 1.0 / 32.0;
+/// What it costs to be in a register in a loop and in memory around it, for each time that the loop is entered.
+const BORDER: f32 = 1.5;
 /// A hint is made known to others for this many points of its range.
 const HINT_REACH: usize = 32;
 
@@ -41,8 +47,9 @@ pub(super) struct Plan {
 pub(super) struct Piece {
     pub home: Option<PhysReg>,
     pub weight: f32,
-    /// Its zone, or one inside that, uses the web. Otherwise it stands for the inner zones too.
-    pub is_used: bool,
+    /// The piece around it, if it is used too little to pay for a load and a store at its border.
+    pub follows: Option<usize>,
+    seat: Option<Seat>,
     web: Var,
     zone: Label,
     ranges: SmallVec<[RangeId; 4]>,
@@ -67,12 +74,16 @@ impl Plan {
             entries: SecondaryMap::new(),
             used_by: SecondaryMap::new(),
             room: [Bank::Int, Bank::Float].map(|bank| vec![supply.of(bank).len() as i8; points]),
+            preserved_room: [Bank::Int, Bank::Float].map(|bank| {
+                let preserved = supply.of(bank).intersection(input.preserved).len() as i8;
+                input.insts.iter().map(|inst| if inst.kind == Kind::Call { preserved } else { i8::MAX }).collect()
+            }),
             constrained: Vec::new(),
             calls_before: Vec::with_capacity(points),
-            chosen: SecondaryMap::new(),
         };
         planner.read_code();
         input.vars.keys().for_each(|web| planner.add_web(web));
+        planner.admit_pieces();
         planner.choose_homes();
         planner.plan
     }
@@ -105,22 +116,27 @@ struct Planner<'a> {
     used_by: SecondaryMap<Label, Option<Var>>,
     /// For each bank and point, the registers that local values and homes leave over.
     room: [Vec<i8>; 2],
+    /// For each bank and call, the preserved registers that are left. Other instructions have plenty.
+    preserved_room: [Vec<i8>; 2],
     /// For each instruction but a call, the registers that it takes from the values that live across it.
     constrained: Vec<RegSet>,
     /// For each point, the frequencies of the calls before it, summed.
     calls_before: Vec<f64>,
-    /// The latest home that a web got.
-    chosen: SecondaryMap<Var, Option<PhysReg>>,
 }
 
-/// What some ranges meet.
-#[derive(Clone, Copy, Default)]
+/// The kind of register that a piece was admitted to.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Seat {
+    Preserved,
+    Any,
+}
+
+/// The choices of a piece.
+#[derive(Clone, Copy)]
 struct Survey {
-    taken: RegSet,
+    free: RegSet,
+    /// By it or by others.
     wished: RegSet,
-    constrained: RegSet,
-    calls: f32,
-    weight: f32,
     hint: Option<PhysReg>,
 }
 
@@ -170,14 +186,10 @@ impl<'a> Planner<'a> {
                 if self.input.is_remade(web) {
                     points.start = points.end - 1;
                 }
-                self.take_room(self.input.vars[web].bank, points);
+                take_one(&mut self.room[self.input.vars[web].bank as usize][points]);
             }
             _ => self.cut_into_pieces(web),
         }
-    }
-
-    fn take_room(&mut self, bank: Bank, points: Span) {
-        self.room[bank as usize][points].iter_mut().for_each(|room| *room = room.saturating_sub(1));
     }
 
     fn cut_into_pieces(&mut self, web: Var) {
@@ -199,7 +211,15 @@ impl<'a> Planner<'a> {
         let first = self.plan.pieces.len();
         for ids in ids.chunk_by(|&a, &b| owner(a) == owner(b)) {
             let (zone, weight) = (owner(ids[0]), ids.iter().map(|&id| self.liveness.ranges[id].weight).sum());
-            self.plan.pieces.push(Piece { home: None, weight, is_used: is_used(zone), web, zone, ranges: ids.into() });
+            self.plan.pieces.push(Piece {
+                home: None,
+                weight,
+                follows: None,
+                seat: None,
+                web,
+                zone,
+                ranges: ids.into(),
+            });
         }
         self.plan.pieces_of[web] = first as u32..self.plan.pieces.len() as u32;
         self.weigh_borders(first);
@@ -208,84 +228,137 @@ impl<'a> Planner<'a> {
     /// A value that is in memory on one side of a zone's border is loaded or stored each time that the zone is entered.
     fn weigh_borders(&mut self, first_piece: usize) {
         let pieces = &mut self.plan.pieces[first_piece..];
-        for index in 1..pieces.len() {
+        for index in (1..pieces.len()).rev() {
             let (zone, parent) = (pieces[index].zone, self.plan.parents[pieces[index].zone]);
-            if !pieces[index].is_used {
-                pieces[index].weight = self.entries[zone];
-            } else if let Ok(outer) = pieces.binary_search_by_key(&parent, |piece| piece.zone) {
-                pieces[outer].weight += self.entries[zone];
+            let Ok(outer) = pieces.binary_search_by_key(&parent, |piece| piece.zone) else { continue };
+            let (own, border) = (pieces[index].weight, self.entries[zone]);
+            if own < border * BORDER {
+                (pieces[index].follows, pieces[index].weight) = (Some(first_piece + outer), own + border);
             }
+            pieces[outer].weight += own.min(border);
         }
     }
 
-    fn choose_homes(&mut self) {
+    fn length(&self, ids: &[RangeId]) -> usize {
+        ids.iter().map(|&id| self.range(id).points.len()).sum()
+    }
+
+    /// Decides which pieces get a register, by counting alone. Preserved registers go first to those that need them.
+    fn admit_pieces(&mut self) {
         let rank = |(index, piece): (usize, &Piece)| {
-            let length: usize = piece.ranges.iter().map(|&id| self.range(id).points.len()).sum();
-            let density = piece.weight / (length as f32 + BASE_LENGTH);
-            // Positive floats are ordered as their bits are.
-            (!piece.is_used, std::cmp::Reverse(density.to_bits()), index as u32)
+            let density = piece.weight / (self.length(&piece.ranges) as f32 + BASE_LENGTH);
+            // Those that follow come last, after the ones that they follow. Positive floats are ordered as their bits are.
+            (Reverse(if piece.follows.is_some() { 0 } else { density.to_bits() }), index as u32)
         };
         let mut order: Vec<_> = self.plan.pieces.iter().enumerate().map(rank).collect();
         order.sort_unstable();
-        for index in order.into_iter().map(|(.., index)| index as usize) {
-            if let Some(home) = self.choose_home(&self.plan.pieces[index]) {
-                self.settle(index, home);
+        let mut hopeful = Vec::new();
+        for index in order.into_iter().map(|(_, index)| index as usize) {
+            let piece = &self.plan.pieces[index];
+            let (bank, weight, calls) = (self.input.vars[piece.web].bank, piece.weight, self.calls(piece));
+            let crowding = self.crowding(bank, &piece.ranges) * EVICTION;
+            if crowding > weight || piece.follows.is_some_and(|outer| self.plan.pieces[outer].seat.is_none()) {
+                continue;
+            }
+            if !(calls > weight * FREQUENT_CALLS && self.try_preserve(index)) {
+                if calls * EVICTION + crowding > weight {
+                    continue;
+                }
+                self.plan.pieces[index].seat = Some(Seat::Any);
+                hopeful.extend((calls > weight * RARE_CALLS).then_some(index));
+            }
+            for &id in &self.plan.pieces[index].ranges {
+                take_one(&mut self.room[bank as usize][self.liveness.ranges[id].points.clone()]);
             }
         }
+        hopeful.into_iter().for_each(|index| _ = self.try_preserve(index));
     }
 
-    fn choose_home(&self, piece: &Piece) -> Option<PhysReg> {
-        let (bank, chosen, preserved) = (self.input.vars[piece.web].bank, self.chosen[piece.web], self.input.preserved);
-        let own = Survey { weight: piece.weight, ..self.survey(&piece.ranges) };
-        let mut free = self.supply.of(bank).without(own.taken);
-        if own.calls * EVICTION > own.weight {
-            free = free.intersection(preserved);
-        }
-        if !piece.is_used {
-            free = free.intersection(chosen.into()).without(own.constrained);
-        }
-        if free.is_empty() || self.crowding(bank, &piece.ranges) * EVICTION > own.weight {
-            return None;
-        }
+    /// How often a call is made while the piece is live.
+    fn calls(&self, piece: &Piece) -> f32 {
+        let crossed = piece.ranges.iter().map(|&id| self.range(id).crossed());
+        crossed.map(|insts| self.calls_before[insts.end] - self.calls_before[insts.start]).sum::<f64>() as f32
+    }
 
-        let free = own.favoured(free, preserved);
-        let free = match chosen {
-            Some(_) => free.preferring(chosen.into()),
-            None if piece.ranges.len() == self.webs.ranges[piece.web].len() => free,
-            None => {
-                let whole = self.survey(&self.webs.ranges[piece.web]);
-                let free = whole.favoured(free.avoiding(whole.taken), preserved);
-                free.preferring(whole.hint.into()).avoiding(whole.wished)
-            }
+    /// Admits a piece to a preserved register, if one is left at each of its calls.
+    fn try_preserve(&mut self, index: usize) -> bool {
+        let piece = &mut self.plan.pieces[index];
+        let room = &mut self.preserved_room[self.input.vars[piece.web].bank as usize];
+        let crossed = piece.ranges.iter().map(|&id| self.liveness.ranges[id].crossed());
+        let fits = crossed.clone().all(|insts| has_room(&room[insts]));
+        if fits {
+            crossed.for_each(|insts| take_one(&mut room[insts]));
+            piece.seat = Some(Seat::Preserved);
+        }
+        fits
+    }
+
+    /// Webs that have less choice go first, and then the heaviest.
+    fn choose_homes(&mut self) {
+        let rank = |pieces: &[Piece]| {
+            let admitted = pieces.iter().filter(|piece| piece.seat.is_some());
+            let weight: f32 = admitted.clone().map(|piece| piece.weight).sum();
+            Some((admitted.filter_map(|piece| piece.seat).min()?, Reverse(weight.to_bits()), pieces[0].web))
         };
-        let free =
-            free.preferring(own.hint.into()).avoiding(own.wished).preferring(self.plan.opened).avoiding(preserved);
-        // Local values take the lowest registers, which often have the shortest encodings.
-        free.avoiding(self.supply.of(bank).iter().take(2).collect()).lowest()
+        let mut order: Vec<_> = self.plan.pieces.chunk_by(|a, b| a.web == b.web).filter_map(rank).collect();
+        order.sort_unstable();
+        for (.., web) in order {
+            let span = self.plan.pieces_of[web].clone();
+            let mut admitted: SmallVec<[usize; 8]> = span.map(|index| index as usize).collect();
+            admitted.retain(|index| self.plan.pieces[*index].seat.is_some());
+            self.house(web, &mut admitted);
+        }
     }
 
-    fn survey(&self, ids: &[RangeId]) -> Survey {
+    /// Finds one register for all of a web's `pieces`, or else as few as it can, starting with the heaviest piece.
+    fn house(&mut self, web: Var, pieces: &mut [usize]) {
+        let bank = self.input.vars[web].bank;
+        let rank = |piece: &Piece| (piece.follows.is_some(), Reverse(piece.weight.to_bits()));
+        pieces.sort_by_key(|&index| rank(&self.plan.pieces[index]));
+        let options = |&index: &usize| (index, self.survey(bank, &self.plan.pieces[index]));
+        let mut waiting: SmallVec<[_; 4]> =
+            pieces.iter().map(options).filter(|(_, own)| !own.free.is_empty()).collect();
+        while let Some(&(_, first)) = waiting.first() {
+            let free = waiting.iter().fold(first.free, |free, (_, other)| free.preferring(other.free));
+            let free = waiting.iter().fold(free, |free, (_, other)| free.preferring(other.hint.into()));
+            let free = waiting.iter().fold(free, |free, (_, other)| free.avoiding(other.wished));
+            let free = free.preferring(self.plan.opened).avoiding(self.input.preserved);
+            // Local values take the lowest registers, which often have the shortest encodings.
+            let home = free.avoiding(self.supply.of(bank).iter().take(2).collect()).lowest().expect("some are free");
+            for (index, _) in waiting.iter().filter(|(_, own)| own.free.contains(home)) {
+                self.settle(*index, home);
+            }
+            // A piece that follows gains nothing by a register of its own.
+            waiting.retain(|(index, own)| !own.free.contains(home) && self.plan.pieces[*index].follows.is_none());
+        }
+    }
+
+    fn survey(&self, bank: Bank, piece: &Piece) -> Survey {
         let all = |sets: &[RegSet], start| sets.iter().copied().fold(start, RegSet::union);
-        let (mut survey, mut hint_weight) = (Survey::default(), 0.0);
-        for range in ids.iter().map(|&id| self.range(id)) {
-            let crossed = range.points.start..range.points.end - 1;
-            survey.taken = all(&self.plan.taken[range.points.clone()], survey.taken);
-            survey.wished = all(&self.plan.wished[range.points.clone()], survey.wished);
-            survey.constrained = all(&self.constrained[crossed.clone()], survey.constrained);
-            survey.calls += (self.calls_before[crossed.end] - self.calls_before[crossed.start]) as f32;
-            survey.weight += range.weight;
+        let (mut taken, mut wished, mut constrained) = Default::default();
+        let (mut hint, mut hint_weight) = (None, 0.0);
+        for range in piece.ranges.iter().map(|&id| self.range(id)) {
+            taken = all(&self.plan.taken[range.points.clone()], taken);
+            wished = all(&self.plan.wished[range.points.clone()], wished);
+            constrained = all(&self.constrained[range.crossed()], constrained);
             if range.hint.is_some() && range.weight > hint_weight {
-                (survey.hint, hint_weight) = (range.hint, range.weight);
+                (hint, hint_weight) = (range.hint, range.weight);
             }
         }
-        survey
+        let suited = if piece.seat == Some(Seat::Preserved) { self.input.preserved } else { RegSet::ALL };
+        let free = self.supply.of(bank).intersection(suited).without(taken);
+        Survey {
+            free: if piece.follows.is_none() { free.avoiding(constrained) } else { free.without(constrained) },
+            wished,
+            hint,
+        }
     }
 
     /// How often control comes to a block in which the ranges find no room.
     fn crowding(&self, bank: Bank, ids: &[RangeId]) -> f32 {
         let (room, mut total) = (&self.room[bank as usize], 0.0);
         for Span { mut start, end } in ids.iter().map(|&id| self.range(id).points.clone()) {
-            if room[start..end].iter().fold(i8::MAX, |least, &room| least.min(room)) > 0 {
+            if has_room(&room[start..end]) {
                 continue;
             }
             while let Some(full) = (start..end).find(|&point: &Point| room[point] <= 0) {
@@ -300,24 +373,17 @@ impl<'a> Planner<'a> {
     fn settle(&mut self, index: usize, home: PhysReg) {
         let piece = &mut self.plan.pieces[index];
         piece.home = Some(home);
-        let (web, ids) = (piece.web, std::mem::take(&mut piece.ranges));
-        for points in ids.iter().map(|&id| self.liveness.ranges[id].points.clone()) {
-            self.plan.taken[points.clone()].iter_mut().for_each(|set| *set = set.with(home));
-            self.take_room(home.bank(), points);
+        for points in piece.ranges.iter().map(|&id| self.liveness.ranges[id].points.clone()) {
+            self.plan.taken[points].iter_mut().for_each(|set| *set = set.with(home));
         }
         self.plan.opened = self.plan.opened.with(home);
-        if self.chosen[web].replace(home).is_none() && ids.len() < self.webs.ranges[web].len() {
-            for points in self.webs.ranges[web].iter().map(|&id| self.liveness.ranges[id].points.clone()) {
-                self.plan.wished[points].iter_mut().for_each(|set| *set = set.with(home));
-            }
-        }
     }
 }
 
-impl Survey {
-    /// Those of `free` that the value would seldom have to leave, if there are any.
-    fn favoured(&self, free: RegSet, preserved: RegSet) -> RegSet {
-        let free = free.avoiding(self.constrained);
-        if self.calls > self.weight * RARE_CALLS { free.preferring(preserved) } else { free }
-    }
+fn take_one(room: &mut [i8]) {
+    room.iter_mut().for_each(|room| *room = room.saturating_sub(1));
+}
+
+fn has_room(room: &[i8]) -> bool {
+    room.iter().fold(i8::MAX, |least, &room| least.min(room)) > 0
 }

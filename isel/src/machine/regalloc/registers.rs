@@ -77,7 +77,12 @@ impl Walk<'_> {
     }
 
     pub fn home(&self, var: Var) -> Option<PhysReg> {
-        self.piece(var)?.home
+        self.piece(var)?.home.filter(|&home| !self.is_frameless || self.supply.scratch().contains(home))
+    }
+
+    /// The registers that cost nothing more to use here.
+    pub fn cheap(&self) -> RegSet {
+        if self.is_frameless { self.supply.scratch() } else { self.opened }
     }
 
     /// Empties one of the `allowed` registers for `var`, which needs it from `start` on.
@@ -104,10 +109,10 @@ impl Walk<'_> {
             return self.emptied(hint);
         }
 
-        let cheap = lasting.intersection(self.opened);
+        let cheap = lasting.intersection(self.cheap());
         let reg = (free.intersection(cheap).avoiding(wished).lowest())
             .or_else(|| self.idle(occupied.intersection(cheap)).avoiding(wished).lowest())
-            .or_else(|| self.outlook(free.preferring(self.opened), start, end).0.lowest());
+            .or_else(|| self.outlook(free.preferring(self.cheap()), start, end).0.lowest());
         self.emptied(reg.unwrap_or_else(|| self.victim(occupied)))
     }
 
@@ -157,7 +162,7 @@ impl Walk<'_> {
         let range = self.liveness.first_range[var].expand().map(|range| &self.liveness.ranges[range]);
         let range = range.filter(|range| range.points.contains(&self.point));
         let end = range.map_or(end, |range| range.points.end.min(end));
-        let (lasting, wished) = self.outlook(free.preferring(self.opened), self.point, end);
+        let (lasting, wished) = self.outlook(free.preferring(self.cheap()), self.point, end);
         let home = self.home(var).filter(|&home| free.contains(home));
         home.or_else(|| lasting.preferring(range.and_then(|range| range.hint).into()).avoiding(wished).lowest())
     }

@@ -104,6 +104,7 @@ impl Placement {
         for of_var in spills.chunk_by(|a, b| a.0 == b.0) {
             let var = of_var[0].0;
             if let Some((point, reg)) = self.births[var]
+                && !input.frameless.contains(input.insts[point].block)
                 && cost(point) <= of_var.iter().map(|&(_, cost)| cost).sum()
             {
                 self.store(var, reg, point, Phase::Birth);

@@ -34,6 +34,7 @@ pub(super) struct Walk<'a> {
     pub snapshots: Snapshots,
 
     pub block: Label,
+    pub is_frameless: bool,
     pub point: Point,
     pub regs: Registers,
     pub where_is: SecondaryMap<Var, Option<PhysReg>>,
@@ -55,6 +56,7 @@ pub(super) fn run(input: &Input, liveness: &Liveness, webs: &Webs, plan: &Plan, 
         placement: Placement::new(input),
         snapshots: Snapshots::default(),
         block: Label::new(0),
+        is_frameless: false,
         point: 0,
         regs: Registers::new(),
         where_is: SecondaryMap::with_capacity(input.vars.len()),
@@ -63,7 +65,7 @@ pub(super) fn run(input: &Input, liveness: &Liveness, webs: &Webs, plan: &Plan, 
         opened: plan.opened,
     };
     for (label, block) in &input.blocks {
-        (walk.block, walk.point) = (label, block.insts.start);
+        (walk.block, walk.point, walk.is_frameless) = (label, block.insts.start, input.frameless.contains(label));
         walk.enter_block();
         block.insts.clone().for_each(|inst| walk.visit(inst));
         walk.leave_block();
@@ -147,7 +149,7 @@ impl<'a> Walk<'a> {
         }
 
         arrivals.iter().for_each(|&(reg, input)| self.regs.contents[reg.index()] = input.into());
-        let spare = self.opened.without(before).without(self.regs.occupied).without(info.demands);
+        let spare = self.cheap().without(before).without(self.regs.occupied).without(info.demands);
         if !moves.is_empty() {
             self.placement.shuffle(self.point, moves, spare);
             spare.iter().for_each(|reg| self.regs.contents[reg.index()] = None.into());
@@ -200,7 +202,7 @@ impl<'a> Walk<'a> {
     /// Whether an operand that may be in memory had best stay there.
     fn reads_slot(&self, input: Var, operand: usize) -> bool {
         let has_room = || {
-            let free = self.opened.in_bank(self.input.vars[input].bank).without(self.regs.occupied);
+            let free = self.cheap().in_bank(self.input.vars[input].bank).without(self.regs.occupied);
             !free.without(self.locked).is_empty()
         };
         let is_worth_loading = || self.home(input).is_some() || has_room() && self.is_read_again(input);
@@ -251,7 +253,7 @@ impl<'a> Walk<'a> {
     }
 
     fn write_results(&mut self, mut barred: RegSet) {
-        let mut strays = SmallVec::<[_; 8]>::new();
+        let mut strays = RegSet::EMPTY;
         for (index, operand) in self.operands(OperandKind::Def) {
             let result = var(operand.vreg());
             let reg = match (operand.constraint(), self.placement.operands[index]) {
@@ -269,19 +271,19 @@ impl<'a> Walk<'a> {
             if self.liveness.is_last[index] {
                 self.release(reg);
             } else if fixed(operand).is_some() {
-                strays.extend(self.home(result).filter(|&home| home != reg).map(|home| (reg, home)));
+                strays = strays.with(reg);
             }
         }
-        if !strays.is_empty() {
-            self.send_home(&mut strays);
-        }
+        self.point += 1;
+        self.send_home(strays);
     }
 
-    /// Moves results from the registers that they had to arrive in, where their homes are free or become so.
-    fn send_home(&mut self, strays: &mut SmallVec<[(PhysReg, PhysReg); 8]>) {
-        self.point += 1;
-        while let Some(index) = strays.iter().position(|&(_, home)| !self.regs.occupied.contains(home)) {
-            let (from, home) = strays.remove(index);
+    /// Moves the values in some registers to their homes, where those are free or become so.
+    pub fn send_home(&mut self, mut strays: RegSet) {
+        let free_home =
+            |walk: &Self, reg| walk.home(walk.regs.holder(reg)).filter(|&home| !walk.regs.occupied.contains(home));
+        while let Some((from, home)) = strays.iter().find_map(|reg| Some((reg, free_home(self, reg)?))) {
+            strays = strays.without(from.into());
             self.copy(Location::Reg(from), home);
             self.reseat(from, home);
         }

@@ -5,8 +5,11 @@
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
-use super::input::{Input, Var};
+use super::input::{Input, Point, Var};
 use super::liveness::{Liveness, Range, RangeId};
+
+/// What a copy between two webs costs more for each side that is in memory.
+const COPY: f32 = 0.3;
 
 pub(super) struct Webs {
     /// A web goes by the name of one of its values.
@@ -16,7 +19,7 @@ pub(super) struct Webs {
 }
 
 impl Webs {
-    pub fn new(input: &Input, liveness: &Liveness) -> Self {
+    pub fn new(input: &Input, liveness: &mut Liveness) -> Self {
         let mut names = PrimaryMap::with_capacity(input.vars.len());
         for var in input.vars.keys() {
             names.push(liveness.continues[var].expand().map_or(var, |earlier| names[earlier]));
@@ -30,8 +33,13 @@ impl Webs {
         let mut jumps: Vec<_> = input.blocks.keys().filter(|&block| input.args(block).next().is_some()).collect();
         jumps.sort_by(|&a, &b| input.blocks[b].frequency.total_cmp(&input.blocks[a].frequency));
         for (from, to) in jumps.into_iter().filter_map(|from| Some((from, input.successors(from).next()?))) {
-            for (arg, param) in input.args(from).zip(input.params(to)).filter(|&(arg, _)| !input.is_remade(arg)) {
-                webs.try_join(arg, param, &liveness.ranges);
+            for (arg, param) in input.args(from).zip(input.params(to)) {
+                if input.is_remade(arg) || !webs.try_join(arg, param, &liveness.ranges) {
+                    let block = &input.blocks[from];
+                    for (var, point) in [(arg, block.insts.end - 1), (param, input.blocks[to].insts.start)] {
+                        webs.add_weight(var, point, COPY * block.frequency, &mut liveness.ranges);
+                    }
+                }
             }
         }
         for var in input.vars.keys() {
@@ -52,7 +60,16 @@ impl Webs {
         var
     }
 
-    fn try_join(&mut self, a: Var, b: Var, ranges: &PrimaryMap<RangeId, Range>) {
+    fn add_weight(&mut self, var: Var, point: Point, weight: f32, ranges: &mut PrimaryMap<RangeId, Range>) {
+        let web = self.find(var);
+        let ids = &self.ranges[web];
+        if let Some(&id) = ids.get(ids.partition_point(|&id| ranges[id].points.end <= point)) {
+            ranges[id].weight += weight;
+        }
+    }
+
+    /// Says whether the two are in one web now.
+    fn try_join(&mut self, a: Var, b: Var, ranges: &PrimaryMap<RangeId, Range>) -> bool {
         let (a, b) = (self.find(a), self.find(b));
         let (small, large) = if self.ranges[a].len() < self.ranges[b].len() { (a, b) } else { (b, a) };
         let position = |among: &[RangeId], id: RangeId| {
@@ -63,12 +80,13 @@ impl Webs {
             next.is_some_and(|&next| ranges[next].points.start < ranges[id].points.end)
         };
         if a == b || self.ranges[small].iter().any(overlaps) {
-            return;
+            return a == b;
         }
         for id in std::mem::take(&mut self.ranges[small]) {
             let joined = &mut self.ranges[large];
             joined.insert(position(joined, id), id);
         }
         self.names[small] = large;
+        true
     }
 }

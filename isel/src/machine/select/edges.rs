@@ -4,11 +4,11 @@
 //! moves of every edge. So an edge out of a branch gets a block of its own if its target has phis or other predecessors.
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
-use ir::analysis::{Cfg, Frequencies, Loops, Probabilities};
+use ir::analysis::{Cfg, Dominators, Frequencies, Loops, Probabilities};
 use ir::{BlockId, Function, Op, Value};
 use smallvec::SmallVec;
 
-use crate::machine::{Block, Label, MachineFunction};
+use crate::machine::{Block, Framing, Label, MachineFunction};
 
 /// A block is cold if it runs at most this often for each run of its loop's header, or of the entry.
 const COLD_SHARE: f32 = 1.0 / 500.0;
@@ -35,7 +35,13 @@ struct Split {
 }
 
 impl Edges {
-    pub(super) fn new<E>(func: &Function, cfg: &Cfg, loops: &Loops, machine: &mut MachineFunction<E>) -> Self {
+    pub(super) fn new<E>(
+        func: &Function,
+        cfg: &Cfg,
+        loops: &Loops,
+        dominators: Option<Dominators>,
+        machine: &mut MachineFunction<E>,
+    ) -> Self {
         let probabilities = Probabilities::new(func, cfg, loops);
         let frequencies = Frequencies::new(cfg, loops, &probabilities);
         let mut skeleton =
@@ -61,6 +67,7 @@ impl Edges {
             }
         }
         skeleton.connect();
+        dominators.inspect(|dominators| skeleton.note_dominators(dominators));
         skeleton.distribute_phis(func);
         skeleton.point_labels(func);
         skeleton.edges
@@ -116,7 +123,19 @@ impl<E> Skeleton<'_, E> {
         let region = header.and_then(|header| self.labels[header]).unwrap_or(Label::new(0));
         let is_cold = self.machine.blocks.get(region).is_some_and(|head| frequency <= head.frequency * COLD_SHARE);
         let (params, insts, successors, args, live_flags) = Default::default();
-        self.machine.blocks.push(Block { params, insts, successors, args, live_flags, frequency, is_cold, region });
+        let (dominator, framing) = (Label::new(0), Framing::Within);
+        self.machine.blocks.push(Block {
+            params,
+            insts,
+            successors,
+            args,
+            live_flags,
+            frequency,
+            is_cold,
+            region,
+            dominator,
+            framing,
+        });
         self.edges.origins.push(origin);
     }
 
@@ -130,6 +149,15 @@ impl<E> Skeleton<'_, E> {
         for &(label, split) in &self.splits {
             let source = self.label(split.from);
             self.machine.blocks[source].successors[split.successor] = label;
+        }
+    }
+
+    fn note_dominators(&mut self, dominators: &Dominators) {
+        for (label, &origin) in self.edges.origins.iter().skip(1) {
+            self.machine.blocks[label].dominator = self.label(match origin {
+                Origin::Block(block) => dominators.immediate(block).expect("it is not the entry"),
+                Origin::Edge { from, .. } => from,
+            });
         }
     }
 

@@ -15,7 +15,7 @@ mod values;
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use ir::analysis::{Cfg, Loops};
+use ir::analysis::{Cfg, Dominators, Loops};
 use ir::{BlockId, FnAttrs, Function, GlobalKind, InstId, Op, Result, UnOp, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -86,7 +86,8 @@ pub(super) fn run<T: Target>(
 
     let cfg = Cfg::new(func);
     let loops = Loops::new(&cfg);
-    let edges = Edges::new(func, &cfg, &loops, &mut machine);
+    let dominators = (cx.options.optimizes() && loops.order().len() > 1).then(|| Dominators::new(&cfg));
+    let edges = Edges::new(func, &cfg, &loops, dominators, &mut machine);
     let mut sel = Selector {
         target,
         func,

@@ -1,14 +1,18 @@
 //! Shifts, rotates and bit counts.
 
-use ir::{BinOp, Flags, TernOp, Type, UnOp, Value};
+use ir::{BinOp, Flags, Op, TernOp, Type, UnOp, Value};
 use isel::machine::{Arg, Reg};
 
-use super::{constants, operand};
+use super::{casts, constants, operand};
 use crate::x86_64::forms::*;
 use crate::x86_64::regs::cc;
 use crate::x86_64::{Features, Form, Selector};
 
 pub fn shift(sel: &mut Selector, op: BinOp, value: Value, amount: Value) -> Reg {
+    if let Some((inner, kept)) = sign_extended_in_place(sel, op, value, amount) {
+        let (ty, inner) = (sel.func.ty(value), operand::exact(sel, inner));
+        return sel.emit(casts::sign_extension(kept, ty), (inner,));
+    }
     let forms = match op {
         BinOp::Shl => &SHL,
         BinOp::LShr => &SHR,
@@ -16,6 +20,14 @@ pub fn shift(sel: &mut Selector, op: BinOp, value: Value, amount: Value) -> Reg 
     };
     let ((form, amount), value) = (by_amount(sel, forms, amount), sel.reg(value));
     sel.emit(form, (value, amount))
+}
+
+/// `x` and the type of its low part, if the shift is the second of `(x << n) >> n`, which extends that part's sign.
+fn sign_extended_in_place(sel: &Selector, op: BinOp, value: Value, amount: Value) -> Option<(Value, Type)> {
+    let (Op::Binary(BinOp::Shl), &[inner, up]) = sel.foldable(value)? else { return None };
+    let kept = u64::from(sel.func.ty(value).bits()).checked_sub(sel.func.as_u64(amount)?)?;
+    let fits = matches!(kept, 8 | 16 | 32) && kept < sel.func.ty(value).bits().into();
+    (op == BinOp::AShr && up == amount && fits).then(|| (inner, Type::int(kept as u32)))
 }
 
 pub fn funnel_shift(sel: &mut Selector, op: TernOp, high: Value, low: Value, amount: Value) -> Reg {

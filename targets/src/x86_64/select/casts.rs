@@ -61,7 +61,7 @@ pub fn zero_extension(from: Type) -> &'static Form {
     }
 }
 
-fn sign_extension(from: Type, to: Type) -> &'static Form {
+pub fn sign_extension(from: Type, to: Type) -> &'static Form {
     match from {
         Type::I8 => MOVSX8.of(to),
         Type::I16 => MOVSX16.of(to),

@@ -80,11 +80,8 @@ impl Compare<'_, '_> {
     }
 
     fn with_immediate(&mut self, predicate: IntPredicate, a: Value, b: i64) -> Cond {
-        let ty = self.sel.func.ty(a);
-        match self.operand(a) {
-            a @ Arg::Use(_) if b == 0 => self.sel.effect(TEST_SELF.of(ty), (a,)),
-            a => self.sel.effect(CMP_IMM.of(ty), (a, b)),
-        };
+        let (ty, a) = (self.sel.func.ty(a), self.operand(a));
+        self.sel.effect(CMP_IMM.of(ty), (a, b));
         cc::of(predicate)
     }
 
