@@ -55,7 +55,18 @@ impl Kernel {
 /// Intrinsics with this prefix are declared and called like any function.
 pub(crate) const TARGET_INTRINSIC_PREFIX: &str = "llvm.nvvm.";
 
+/// So are those of the CPUs.
+pub(crate) fn cpu_intrinsic(name: &[u8]) -> Option<&str> {
+    let name = str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
+    ["x86.", "aarch64."].iter().any(|cpu| name.starts_with(cpu)).then_some(name)
+}
+
 impl Global {
+    /// What follows `llvm.`, if the global is an intrinsic of some CPU.
+    pub fn cpu_intrinsic(&self) -> Option<&str> {
+        cpu_intrinsic(&self.name)
+    }
+
     /// What follows `llvm.nvvm.`, if the global is such an intrinsic.
     pub fn target_intrinsic(&self) -> Option<&str> {
         str::from_utf8(self.name.strip_prefix(TARGET_INTRINSIC_PREFIX.as_bytes())?).ok()

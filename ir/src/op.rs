@@ -50,6 +50,8 @@ pub enum Op {
     ShuffleVector,
     /// `<N x T> -> T`. `fadd` and `fmul` take a start value first, and go through the lanes in order.
     Reduce(BinOp),
+    /// Makes or reads a mask. Ours.
+    Mask(MaskOp),
 
     /// `count: i64 -> ptr`. With a constant count in the entry block, it is a slot of the frame.
     Alloca { size: u64, align: Align },
@@ -102,6 +104,18 @@ pub enum Op {
     Return,
     /// `->`
     Unreachable,
+}
+
+/// A mask `M` is a vector of integers that are all ones for true and zero for false. Any other lane counts as poison.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MaskOp {
+    /// `T, T -> M`, with lanes as wide as those of `T`.
+    ICmp(IntPredicate),
+    FCmp(FloatPredicate),
+    /// `M, T, T -> T`: a `select`.
+    Blend,
+    /// `M -> i32`: a bit for each lane.
+    Bits,
 }
 
 macro_rules! op_families {

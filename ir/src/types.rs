@@ -99,6 +99,11 @@ impl Type {
         Self { scalar: element.scalar, lanes: self.lanes }
     }
 
+    /// Integers as wide as this type's lanes.
+    pub const fn as_ints(self) -> Self {
+        self.with_element(Self::int(self.element_bits()))
+    }
+
     /// One for a scalar.
     pub const fn lanes(self) -> u32 {
         if self.lanes == 0 { 1 } else { self.lanes as u32 }

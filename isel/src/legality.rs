@@ -24,6 +24,7 @@ pub struct Operation {
     /// The first result's type; without results, the same as `operand`.
     pub result: Type,
     /// The first operand's type; without operands, the same as `result`. With neither, `i1`.
+    /// A target is asked about a shift of all lanes by [one amount](Function::is_uniform) with the element here.
     pub operand: Type,
 }
 
@@ -54,6 +55,9 @@ pub struct Spaces {
 /// On `i32` and on words, every target supports `add`, `sub`, `mul`, the divisions, logic, shifts, `icmp`, `select`,
 /// `AddCarry`, `SubBorrow`, `uadd` and `usub` with overflow, and `MulWide`. It supports logic and `select` on `i1`,
 /// casts between its integer and pointer register types, and aligned loads and stores of every register type.
+///
+/// On its vector registers it supports logic, `add`, `sub`, every shuffle, extensions, logical shifts by one amount,
+/// blends, and masks for `eq`, `sgt`, `oeq` and for `ogt` and `oge` or their mirror images.
 pub trait Legality {
     /// The integer type that wider ones are split into.
     fn word(&self) -> Type;

@@ -266,6 +266,9 @@ fn refuse_gpu_code(module: &Module, func: &Function) -> Result<()> {
         return refuse(own.loc, "kernel", own);
     }
     for (id, user) in func.referenced_globals() {
+        if module.globals[id].cpu_intrinsic().is_some() && !matches!(func.op(user), ir::Op::Call(_)) {
+            return refuse(func.loc(user), "address of the intrinsic", &module.globals[id]);
+        }
         if module.globals[id].target_intrinsic().is_some() {
             return refuse(func.loc(user), "intrinsic", &module.globals[id]);
         }

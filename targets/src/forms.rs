@@ -13,6 +13,12 @@ impl<E: Sync> Group<E> for Form<E> {
     }
 }
 
+impl<E, G: Group<E>, const K: usize> Group<E> for [G; K] {
+    fn forms(&self) -> Vec<&Form<E>> {
+        self.iter().flat_map(G::forms).collect()
+    }
+}
+
 /// Declares forms, and a function that lists them.
 macro_rules! forms {
     ($(#[$list_attr:meta])* fn $list:ident; $($(#[$doc:meta])* $name:ident: $ty:ty = $value:expr;)*) => {

@@ -4,6 +4,7 @@
 //! lists true.
 
 mod edit;
+mod lanes;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use edit::{InstSpec, Position};
+pub use lanes::Picks;
 
 use crate::{
     ApInt, BinOp, CallSite, Constant, Flags, FnAttrs, GlobalId, InlineAsm, Loc, Op, Signature, Symbol, Type,

@@ -7,7 +7,7 @@ use super::datum::{Datum, Lane, junk_bits, low_word};
 use super::halt::{Step, undefined};
 use super::machine::Interpreter;
 use crate::eval::{self, Fault, float, int};
-use crate::{ApInt, BinOp, CastOp, Flags, Function, InstId, Op, Type, UnOp};
+use crate::{ApInt, BinOp, CastOp, Flags, Function, InstId, MaskOp, Op, Type, UnOp};
 
 impl Interpreter<'_> {
     pub(super) fn compute(&self, func: &Function, inst: InstId) -> Step<Data> {
@@ -39,6 +39,7 @@ impl Interpreter<'_> {
                 None => Datum::poison(to),
             },
             Op::ShuffleVector => shuffle(args[0].lanes(), args[1].lanes(), args[2].lanes(), to),
+            Op::Mask(op) => with_mask(op, &args, from, to)?,
             Op::Reduce(op) => reduce(op, flags, &args, to)?,
             Op::PtrAdd { stride } => Datum::from_fn(to, |index| {
                 self.offset_pointer(lane_of(args[0], index).as_ref()?, lane_of(args[1], index).as_ref()?, stride, flags)
@@ -151,6 +152,20 @@ fn select(condition: &Datum, then: &Datum, otherwise: &Datum, ty: Type) -> Datum
         let chosen = if lane_of(condition, index).as_ref()?.is_one() { then } else { otherwise };
         lane_of(chosen, index).clone()
     })
+}
+
+fn with_mask(op: MaskOp, args: &[&Datum], from: Type, to: Type) -> Step<Datum> {
+    let bits = from.with_element(Type::I1);
+    let truth = |lane: &ApInt| (lane.is_zero() || lane.is_all_ones()).then(|| lane.trunc(1));
+    let truths = || Datum::from_fn(bits, |index| truth(args[0].lanes()[index].as_ref()?));
+    let compare = match op {
+        MaskOp::ICmp(predicate) => Op::ICmp(predicate),
+        MaskOp::FCmp(predicate) => Op::FCmp(predicate),
+        MaskOp::Blend => return Ok(select(&truths(), args[1], args[2], to)),
+        MaskOp::Bits => return Ok(Datum::Scalar(whole_bits(&truths(), bits).map(|bits| bits.zext(to.bits())))),
+    };
+    let holds = lanewise(compare, Flags::empty(), args, from, bits)?;
+    Ok(Datum::from_fn(to, |index| Some(holds[0].lanes()[index].as_ref()?.sext(to.element_bits()))))
 }
 
 fn shuffle(first: &[Lane], second: &[Lane], mask: &[Lane], ty: Type) -> Datum {

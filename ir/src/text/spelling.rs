@@ -4,7 +4,10 @@ use std::fmt;
 
 use strum::IntoEnumIterator;
 
-use crate::{Access, Align, BinOp, CastOp, Flags, Intrinsic, MathFn, Op, OverflowOp, Signedness, TernOp, UnOp};
+use crate::{
+    Access, Align, BinOp, CastOp, Flags, FloatPredicate, IntPredicate, Intrinsic, MaskOp, MathFn, Op, OverflowOp,
+    Signedness, TernOp, UnOp,
+};
 
 /// Declares a list of keywords with their meanings, and a function that looks one up as fast as a `match` does.
 macro_rules! keywords {
@@ -168,6 +171,10 @@ pub fn intrinsic_name(op: Op) -> Option<String> {
         Op::AddCarry => "minicc.add.carry".into(),
         Op::SubBorrow => "minicc.sub.borrow".into(),
         Op::MulWide(signedness) => format!("minicc.{}mul.wide", letter(signedness)),
+        Op::Mask(MaskOp::ICmp(predicate)) => format!("minicc.mask.icmp.{predicate}"),
+        Op::Mask(MaskOp::FCmp(predicate)) => format!("minicc.mask.fcmp.{predicate}"),
+        Op::Mask(MaskOp::Blend) => "minicc.mask.blend".into(),
+        Op::Mask(MaskOp::Bits) => "minicc.mask.bits".into(),
         Op::Pack => "minicc.pack".into(),
         Op::Unpack => "minicc.unpack".into(),
         _ => return None,
@@ -199,6 +206,8 @@ pub fn intrinsics() -> impl Iterator<Item = (String, Op)> {
         .chain(OverflowOp::iter().map(Op::Overflow))
         .chain(Signedness::iter().flat_map(|signedness| [Op::ThreeWayCmp(signedness), Op::MulWide(signedness)]))
         .chain([Op::IsFpClass(0), Op::MemCopy(access), Op::MemMove(access), Op::MemSet(access)])
+        .chain(IntPredicate::iter().map(MaskOp::ICmp).chain(FloatPredicate::iter().map(MaskOp::FCmp)).map(Op::Mask))
+        .chain([MaskOp::Blend, MaskOp::Bits].map(Op::Mask))
         .chain([Op::AddCarry, Op::SubBorrow, Op::Pack, Op::Unpack])
         .filter_map(|op| Some((intrinsic_name(op)?, op)))
 }

@@ -68,7 +68,9 @@ fn content_flaw(module: &Module, global: &Global) -> Option<&'static str> {
         GlobalKind::Alias { target, .. } => {
             (!module.globals[*target].is_defined()).then_some("is an alias of something that is not defined")
         }
-        GlobalKind::Function(function) if function.has_body && global.target_intrinsic().is_some() => {
+        GlobalKind::Function(function)
+            if function.has_body && global.target_intrinsic().or(global.cpu_intrinsic()).is_some() =>
+        {
             Some("is an intrinsic, so it cannot be defined")
         }
         GlobalKind::Function(function) if function.kernel.is_some() => {

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::Verifier;
 use crate::text::spelling::reduction_name;
 use crate::{
-    Access, AtomicOrdering, BinOp, CastOp, Constant, Def, Diagnostic, GlobalKind, InstId, Intrinsic, MathFn, Op,
-    Result, RmwOp, Symbol, TernOp, Type, UnOp, Value,
+    Access, AtomicOrdering, BinOp, CastOp, Constant, Def, Diagnostic, GlobalKind, InstId, Intrinsic, MaskOp, MathFn,
+    Op, Result, RmwOp, Symbol, TernOp, Type, UnOp, Value,
 };
 
 impl Verifier<'_> {
@@ -116,6 +116,13 @@ impl Verifier<'_> {
             (Op::ShuffleVector, &[a, b, picks], &[r]) => {
                 a == b && a.is_vector() && picks == Type::I32.vector(r.lanes()) && r == picks.with_element(a)
             }
+            (Op::Mask(op), &[first, ..], &[r]) if first.is_vector() => match (op, args) {
+                (MaskOp::ICmp(_), &[a, b]) => a == b && !floats(a) && r == a.as_ints(),
+                (MaskOp::FCmp(_), &[a, b]) => a == b && floats(a) && r == a.as_ints(),
+                (MaskOp::Blend, &[lanes, a, b]) => all_same(&[a, b, r]) && lanes == r.as_ints(),
+                (MaskOp::Bits, &[lanes]) => ints(lanes) && lanes.lanes() <= 32 && r == Type::I32,
+                _ => false,
+            },
             (Op::Reduce(op), &[ref start @ .., v], &[r]) => {
                 let expected_start: &[Type] = if matches!(op, BinOp::FAdd | BinOp::FMul) { &[r] } else { &[] };
                 reduction_name(op).is_some()

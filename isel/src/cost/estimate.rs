@@ -43,27 +43,53 @@ fn one_instruction(cx: &Context) -> Cost {
     add.unwrap_or(Cost::unplaced(Timing { latency: 1.0, throughput: 0.0, slots: 1.0 }))
 }
 
-/// In whole vector registers if the table has the operation on those, and else one lane at a time.
+/// In whole vector registers if the operation stays in those, and else one lane at a time.
 fn in_lanes(cx: &Context, op: Op, ty: Type) -> Cost {
-    let register = ty.element().vector((cx.target.widest_access().bits() / ty.element_bits()).max(1));
-    let in_register = |op| cx.costs.get(op, register).filter(|_| cx.target.is_register_type(register));
-    if let Some(cost) = in_register(op) {
+    let width = cx.target.widest_access().bits();
+    // Lanes of `i1` are held as masks.
+    let lane = if ty.element() == Type::I1 {
+        Type::int((width >> ty.lanes().trailing_zeros()).clamp(8, 64))
+    } else {
+        ty.element()
+    };
+    let register = lane.vector((width / lane.bits()).max(1));
+    let listed = |op| cx.costs.get(op, register).filter(|_| cx.target.is_register_type(register));
+    let is_native = ty.lanes().is_multiple_of(2) && cx.target.is_register_type(register);
+    if let Some(cost) = listed(op).or_else(|| is_native.then(|| in_register(cx, op, register))?) {
         return cost.times(ty.lanes().div_ceil(register.lanes()));
     }
-    let [extract, insert] = [Op::ExtractElement, Op::InsertElement].map(|op| in_register(op).unwrap_or(Cost::FREE));
+    let [extract, insert] = [Op::ExtractElement, Op::InsertElement].map(|op| listed(op).unwrap_or(Cost::FREE));
     match op {
         Op::ExtractElement => extract,
         Op::InsertElement => insert,
-        // A few instructions move all lanes at once.
-        Op::ShuffleVector if cx.target.is_register_type(ty) && cx.target.supports(Operation::on(op, ty)) => {
-            one_instruction(cx).chained(2)
-        }
         Op::ShuffleVector => extract.times(ty.lanes()).then(insert.chained(ty.lanes())),
         Op::Reduce(op) => {
             extract.times(ty.lanes()).then(of_operation(cx, Op::Binary(op), ty.element()).chained(ty.lanes()))
         }
         _ => extract.then(of_operation(cx, op, ty.element())).times(ty.lanes()).then(insert.chained(ty.lanes())),
     }
+}
+
+/// An unlisted operation on one vector register: as its scalar if that is slow, and else as so many vector additions.
+fn in_register(cx: &Context, op: Op, ty: Type) -> Option<Cost> {
+    let step = cx.costs.get(Op::Binary(Add), ty.as_ints())?;
+    let is_supported = cx.target.supports(Operation::on(op, ty));
+    let as_scalar = || of_operation(cx, op, ty.element());
+    Some(match op {
+        Op::Binary(Mul) if is_supported => as_scalar().times(if ty.element() == Type::I64 { 3 } else { 1 }),
+        Op::Unary(UnOp::FNeg | UnOp::FAbs) | Op::Binary(Shl | LShr | AShr) => step,
+        Op::Ternary(TernOp::FMulAdd) if !is_supported => of_sequence(cx, &[Op::Binary(FMul), Op::Binary(FAdd)], ty),
+        Op::Ternary(TernOp::Fma | TernOp::FMulAdd) if is_supported => of_operation(cx, Op::Binary(FMul), ty),
+        Op::Unary(UnOp::Sqrt) | Op::Cast(_) if ty.element().is_float() => as_scalar(),
+        Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Mask(_) | Op::ShuffleVector | Op::Select => step,
+        Op::Reduce(op) if !op.is_float() => step.then(of_operation(cx, Op::Binary(op), ty)).chained(ty.lanes().ilog2()),
+        Op::Unary(_) | Op::Binary(_) if is_supported => step,
+        Op::Binary(op) if op == Mul || op == FRem || op.is_division() => return None,
+        Op::Unary(_) | Op::Ternary(_) if ty.element().is_float() => return None,
+        // A compare and a blend, or about as much.
+        Op::Unary(_) | Op::Binary(_) | Op::Ternary(_) | Op::Overflow(_) => step.chained(4),
+        _ => return None,
+    })
 }
 
 fn in_words(cx: &Context, op: Op, ty: Type) -> Cost {

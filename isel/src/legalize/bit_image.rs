@@ -15,6 +15,10 @@ impl Legalizer<'_> {
         if from == to {
             return value;
         }
+        if let Some(bits) = self.gather_mask(value) {
+            let bits = self.cast(CastOp::Trunc, bits, Type::int(to.bits()));
+            return self.cast(CastOp::Bitcast, bits, to);
+        }
         if let Some(words) = self.word_vector_between(from, to) {
             let words = self.cast(CastOp::Bitcast, value, words);
             return self.cast(CastOp::Bitcast, words, to);
@@ -112,6 +116,12 @@ impl Legalizer<'_> {
     pub fn bits_of(&mut self, value: Value) -> Value {
         let ty = self.ty(value);
         self.cast(if ty.is_ptr() { CastOp::PtrToInt } else { CastOp::Bitcast }, value, Type::int(ty.bits()))
+    }
+
+    /// Each lane as an integer of its size.
+    pub fn lane_bits(&mut self, value: Value) -> Value {
+        let ty = self.ty(value);
+        self.cast(if ty.element().is_ptr() { CastOp::PtrToInt } else { CastOp::Bitcast }, value, ty.as_ints())
     }
 
     /// The reverse of [`Self::bits_of`].

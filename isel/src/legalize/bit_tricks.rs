@@ -1,4 +1,4 @@
-//! Counting and reversing the bits of one word with shifts and masks.
+//! Counting and reversing the bits of one word, or of each lane, with shifts and masks.
 
 use ir::{ApInt, BinOp, UnOp, Value};
 
@@ -6,7 +6,7 @@ use super::sweep::Legalizer;
 
 impl Legalizer<'_> {
     pub fn bit_trick(&mut self, op: UnOp, value: Value) -> Option<Value> {
-        let log2 = self.ty(value).bits().ilog2();
+        let log2 = self.ty(value).element_bits().ilog2();
         Some(match op {
             UnOp::Ctpop => self.count_ones(value),
             UnOp::Cttz => {
@@ -24,7 +24,7 @@ impl Legalizer<'_> {
             }
             UnOp::Bswap => (3..log2).fold(value, |value, step| self.swap_fields(value, 1 << step)),
             UnOp::BitReverse => {
-                let bytes = self.unary(UnOp::Bswap, value);
+                let bytes = if log2 > 3 { self.unary(UnOp::Bswap, value) } else { value };
                 (0..3).fold(bytes, |value, step| self.swap_fields(value, 1 << step))
             }
             _ => return None,
@@ -33,7 +33,7 @@ impl Legalizer<'_> {
 
     /// Sums in fields of 2, 4 and 8 bits, and lets a multiplication add the bytes.
     fn count_ones(&mut self, value: Value) -> Value {
-        let width = self.ty(value).bits();
+        let width = self.ty(value).element_bits();
         let odd_bits = self.odd_fields(value, 1);
         let pairs = self.sub(value, odd_bits);
         let (even, odd) = (self.even_fields(pairs, 2), self.odd_fields(pairs, 2));
@@ -41,7 +41,7 @@ impl Legalizer<'_> {
         let shifted = self.binary_imm(BinOp::LShr, nibbles, 4);
         let sums = self.add(nibbles, shifted);
         let bytes = self.even_fields(sums, 4);
-        let total = self.binary_bits(BinOp::Mul, bytes, repeat_byte(1, width));
+        let total = if width > 8 { self.binary_bits(BinOp::Mul, bytes, repeat_byte(1, width)) } else { bytes };
         self.binary_imm(BinOp::LShr, total, width - 8)
     }
 
@@ -54,7 +54,7 @@ impl Legalizer<'_> {
     /// Every other field of `size` bits, from the lowest.
     fn even_fields(&mut self, value: Value, size: u32) -> Value {
         let mask = u128::MAX / ((1 << size) + 1);
-        let width = self.ty(value).bits();
+        let width = self.ty(value).element_bits();
         self.binary_bits(BinOp::And, value, ApInt::new(width, mask))
     }
 

@@ -10,7 +10,9 @@ use crate::legality::{Legality, Operation};
 /// Whether the selector takes the instruction as it stands, with every value in a register.
 pub(crate) fn is_legal(func: &Function, inst: InstId, target: &dyn Legality) -> bool {
     let fits = |value| target.is_register_type(func.ty(value)) && !is_address_vector(func, value);
-    func.args(inst).iter().all(|&arg| fits(arg)) && func.results(inst).all(fits) && is_supported(func, inst, target)
+    // The picks of a shuffle need no register.
+    let args = if func.op(inst) == Op::ShuffleVector { &func.args(inst)[..2] } else { func.args(inst) };
+    args.iter().all(|&arg| fits(arg)) && func.results(inst).all(fits) && is_supported(func, inst, target)
 }
 
 fn is_supported(func: &Function, inst: InstId, target: &dyn Legality) -> bool {
@@ -26,6 +28,9 @@ fn is_supported(func: &Function, inst: InstId, target: &dyn Legality) -> bool {
         Op::Cast(CastOp::Bitcast) if operation.result == operation.operand => false,
         Op::ExtractElement => is_lane(1) && target.supports(operation),
         Op::InsertElement => is_lane(2) && target.supports(operation),
+        Op::Binary(op) if op.is_shift() && operation.result.is_vector() && func.is_uniform(func.args(inst)[1]) => {
+            target.supports(Operation { operand: operation.operand.element(), ..operation })
+        }
         _ => target.supports(operation),
     }
 }

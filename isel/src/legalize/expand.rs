@@ -54,14 +54,14 @@ impl Legalizer<'_> {
             // A signed result overflows on the side that its first operand is on.
             _ => {
                 let sign = self.sign_mask(a);
-                self.binary_bits(Xor, sign, ApInt::signed_max(ty.bits()))
+                self.binary_bits(Xor, sign, ApInt::signed_max(ty.element_bits()))
             }
         };
         Some(self.select(overflows, limit, wrapped))
     }
 
     fn funnel_shift(&mut self, op: TernOp, high: Value, low: Value, amount: Value) -> Value {
-        let (ty, width) = (self.ty(high), self.ty(high).bits());
+        let (ty, width) = (self.ty(high), self.ty(high).element_bits());
         let (main, other, toward, away) = match op {
             TernOp::Fshl => (high, low, BinOp::Shl, BinOp::LShr),
             _ => (low, high, BinOp::LShr, BinOp::Shl),
@@ -99,10 +99,11 @@ impl Legalizer<'_> {
 
     fn multiply_doubled(&mut self, signedness: Signedness, a: Value, b: Value) -> (Value, Value) {
         let ty = self.ty(a);
-        let wide = self.padded(Type::int(2 * ty.bits()));
+        let doubled = ty.with_element(Type::int(2 * ty.element_bits()));
+        let wide = if ty.is_vector() { doubled } else { self.padded(doubled) };
         let [a, b] = [a, b].map(|factor| self.resize(factor, wide, signedness));
         let product = self.mul(a, b);
-        let high = self.binary_imm(BinOp::LShr, product, ty.bits());
+        let high = self.binary_imm(BinOp::LShr, product, ty.element_bits());
         (self.cast(CastOp::Trunc, product, ty), self.cast(CastOp::Trunc, high, ty))
     }
 }

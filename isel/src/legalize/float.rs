@@ -103,13 +103,13 @@ impl Legalizer<'_> {
     }
 
     fn change_sign(&mut self, node: &Node) -> Value {
-        let (bits, sign) = (self.bits_of(node.args[0]), ApInt::signed_min(node.ty.bits()));
+        let (bits, sign) = (self.lane_bits(node.args[0]), ApInt::signed_min(node.ty.element_bits()));
         let mut changed = match node.op {
             Op::Unary(UnOp::FNeg) => self.binary_bits(BinOp::Xor, bits, sign.clone()),
             _ => self.binary_bits(BinOp::And, bits, !&sign),
         };
         if let Some(&model) = node.args.get(1) {
-            let model = self.bits_of(model);
+            let model = self.lane_bits(model);
             let sign = self.binary_bits(BinOp::And, model, sign);
             changed = self.or(changed, sign);
         }
@@ -146,7 +146,7 @@ impl Legalizer<'_> {
         let is_better = self.fcmp(if is_min { FloatPredicate::Olt } else { FloatPredicate::Ogt }, a, b);
         let mut takes_first = is_better;
         if !flags.contains(Flags::NSZ) {
-            let (is_equal, bits) = (self.fcmp(FloatPredicate::Oeq, a, b), self.bits_of(a));
+            let (is_equal, bits) = (self.fcmp(FloatPredicate::Oeq, a, b), self.lane_bits(a));
             let has_better_sign = self.icmp_imm(if is_min { IntPredicate::Slt } else { IntPredicate::Sge }, bits, 0);
             let is_better_zero = self.and(is_equal, has_better_sign);
             takes_first = self.or(takes_first, is_better_zero);

@@ -54,6 +54,9 @@ impl Legalizer<'_> {
         if types[0] == ty {
             return smallvec![value];
         }
+        if let Some(mask) = self.held_mask(value) {
+            return self.lanes(mask).into_iter().map(|lane| self.cast(CastOp::Trunc, lane, Type::I1)).collect();
+        }
         let mut parts = self.values(Op::Unpack, Flags::empty(), &[value], &types);
         if ty.is_int() && self.def_inst(value).is_some_and(|inst| self.op(inst) != Op::Pack) {
             // The value comes around a loop or stays whole, so its zero words do not show yet.
@@ -148,7 +151,7 @@ impl Legalizer<'_> {
     pub fn split_phi(&mut self, node: &Node) -> Rewrite {
         let phis: SmallVec<[InstId; 4]> = self.part_types(node.ty).into_iter().map(|ty| self.phi(ty, &[])).collect();
         let results: ValueList = phis.iter().map(|&phi| self.result(phi)).collect();
-        self.position = Position::Before(self.after_phis.unwrap_or_else(|| self.first_after_phis(self.block())));
+        self.stand_after_phis();
         let whole = self.join(&results, node.ty);
         self.after_phis = self.def_inst(whole);
 

@@ -32,6 +32,10 @@ pub(super) struct Legalizer<'a> {
     pub bridged: EntitySet<InstId>,
     /// Simple loads and stores of whole vectors.
     pub vector_accesses: Vec<InstId>,
+    /// The `trunc`s that stand for vectors of `i1` which are held as masks.
+    pub masks: EntitySet<InstId>,
+    /// Something was built in a block that the sweep had left.
+    pub must_sweep_again: bool,
     /// Instructions from this number on were built by the sweep, maybe before their operands were taken apart.
     first_new: usize,
     /// Older instructions that have been given a new operand.
@@ -100,6 +104,8 @@ impl<'a> Legalizer<'a> {
             word: cx.target.word(),
             bridged: EntitySet::new(),
             vector_accesses: Vec::new(),
+            masks: EntitySet::new(),
+            must_sweep_again: false,
             touched: EntitySet::new(),
             after_phis: None,
             deferred: Vec::new(),
@@ -118,7 +124,7 @@ impl<'a> Legalizer<'a> {
     /// Does the rewrites that the sweep put off, and says whether there were any. Those leave no more such work but
     /// for a narrow `cmpxchg` or a constant branch, so there are few sweeps.
     pub fn change_control_flow(&mut self, edits: &mut EdgeEdits) -> bool {
-        let mut changed = false;
+        let mut changed = std::mem::take(&mut self.must_sweep_again);
         if !self.deferred.is_empty() {
             self.gather_slots();
         }
@@ -161,6 +167,11 @@ impl<'a> Legalizer<'a> {
         (self.build.position, self.build.loc) = (Position::Before(inst), self.loc(inst));
     }
 
+    /// Stands before all that the current block's phis have been given so far.
+    pub fn stand_after_phis(&mut self) {
+        self.position = Position::Before(self.after_phis.unwrap_or_else(|| self.first_after_phis(self.block())));
+    }
+
     /// Whether the target has this operation, and registers for its types.
     pub fn has(&self, op: Op, result: Type, operand: Type) -> bool {
         self.is_register(result) && self.is_register(operand) && self.target.supports(Operation { op, result, operand })
@@ -187,6 +198,9 @@ impl<'a> Legalizer<'a> {
         let is_fresh = inst.index() >= self.first_new || self.touched.contains(inst);
         if matches!(op, Op::Pack | Op::Unpack) {
             return Ok(self.visit_joint(inst));
+        }
+        if op == Op::Cast(CastOp::Trunc) && self.masks.contains(inst) {
+            return Ok(false);
         }
         if is_fresh && self.fold(inst) {
             return Ok(true);
@@ -264,7 +278,9 @@ impl<'a> Legalizer<'a> {
         let values = match node.op {
             Op::Pack if self.are_parts_of(node.ty, &self.types_of(&node.args)) => return false,
             Op::Pack => smallvec![self.assemble(&node.args, node.ty)],
-            _ if self.are_parts_of(node.operand, &node.results) => return self.fold(inst),
+            _ if self.are_parts_of(node.operand, &node.results) && self.held_mask(node.args[0]).is_none() => {
+                return self.fold(inst);
+            }
             _ => self.disassemble(node.args[0], &node.results),
         };
         self.replace(inst, &values);
@@ -276,6 +292,11 @@ impl<'a> Legalizer<'a> {
         self.stand_before(inst);
         let values = match node.op {
             Op::Phi => self.constant_phi(&node),
+            _ if node.ty.is_vector()
+                && let Some(values) = self.fold_vector(&node) =>
+            {
+                Some(values)
+            }
             _ => fold::simplify(self, node.op, &node.args, &node.results),
         };
         values.map(|values| self.replace(inst, &values)).is_some()
@@ -319,7 +340,7 @@ impl<'a> Legalizer<'a> {
 
     fn rewrite(&mut self, node: &mut Node) -> Rewrite {
         match node.op {
-            Op::Phi => return self.split_phi(node),
+            Op::Phi => return self.phi_of_masks(node).and_then(one).or_else(|| self.split_phi(node)),
             Op::Load(access) | Op::Store(access) if access.atomic.is_none() => return self.access(node, access),
             Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) => return self.access_as_integer(node),
             Op::MemCopy(access) | Op::MemMove(access) | Op::MemSet(access) => return self.bulk_memory(node, access),
@@ -383,6 +404,7 @@ impl<'a> Legalizer<'a> {
             Op::Unary(op) => format!("`{op}` of `{ty}`"),
             Op::Binary(op) => format!("`{op}` of `{ty}`"),
             Op::Ternary(op) => format!("`{op}` of `{ty}`"),
+            op @ Op::Mask(_) => format!("`{op}` of `{ty}`"),
             Op::Math(function) => format!("`{function}` of `{ty}`"),
             op => format!("{op:?} of `{}`", node.operand),
         };

@@ -15,7 +15,7 @@ pub struct Form<E> {
     role_count: usize,
 }
 
-const MAX_ROLES: usize = 5;
+const MAX_ROLES: usize = 6;
 
 /// What an operand is. An instruction has one argument for each role, and may have fixed registers after those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -36,7 +36,7 @@ pub use function::{Area, Block, Data, DataId, FrameNeeds, Framing, Label, Machin
 pub use inst::{Address, AddressMode, Arg, Base, Cond, Inputs, Inst};
 pub use listing::{Item, Labels, Listing};
 pub use reg::{Bank, PhysReg, Reg, RegSet, RegType};
-pub use select::{BareCondition, CallKind, CallPlan, Part, Place, Selector};
+pub use select::{BareCondition, BytePicks, CallKind, CallPlan, Part, Place, Selector};
 pub use slack::Slack;
 
 use crate::{Context, Native, Target, Virtual};

@@ -6,6 +6,7 @@ use ir::analysis::KnownBits;
 use ir::{ApInt, BinOp, Builder, Constant, Flags, Function, InstId, IntPredicate, Op, Signedness, Type, Value, fold};
 
 use crate::Context;
+use crate::legality::Legality;
 
 /// A wider product would be more code than the division.
 const MAX_BITS: u32 = 256;
@@ -16,8 +17,7 @@ pub fn run(func: &mut Function, cx: &Context) -> ir::Result<()> {
         let (Op::Binary(op), [dividend, divisor]) = (func.op(inst), func.args_array(inst)) else { continue };
         let Some(divisors) = nonzero_lanes(func, divisor) else { continue };
         let is_exact = func.flags(inst).contains(Flags::EXACT);
-        let mut divider =
-            Divider { build: Builder::before(func, inst).folding(), op, is_exact, word: cx.target.word() };
+        let mut divider = Divider { build: Builder::before(func, inst).folding(), op, is_exact, target: cx.target };
         let result = divider.each_lane(dividend, &divisors);
         func.replace_inst(inst, &[result]);
     }
@@ -36,7 +36,7 @@ struct Divider<'a> {
     build: Builder<'a>,
     op: BinOp,
     is_exact: bool,
-    word: Type,
+    target: &'a dyn Legality,
 }
 
 impl Divider<'_> {
@@ -45,8 +45,11 @@ impl Divider<'_> {
         if fold::is_undefined(&self.build, dividend) {
             return self.build.zero(ty);
         }
-        // Shifts and masks may stay whole vectors.
-        if !ty.is_vector() || divisors.iter().all(|divisor| *divisor == divisors[0] && divisor.exact_log2().is_some()) {
+        // Shifts and masks may stay whole vectors, and so may products of narrow lanes in vector registers.
+        let multiplies =
+            ty.lanes().is_multiple_of(4) && ty.element_bits() < 64 && self.target.is_register_type(ty.vector(4));
+        let stays_whole = |divisor: &ApInt| *divisor == divisors[0] && (multiplies || divisor.exact_log2().is_some());
+        if !ty.is_vector() || divisors.iter().all(stays_whole) {
             return self.divide(dividend, &divisors[0]);
         }
         (0..).zip(divisors).fold(self.build.poison(ty), |vector, (lane, divisor)| {
@@ -103,7 +106,7 @@ impl Divider<'_> {
             return self.build.resize(goes_in, ty, Signedness::Unsigned);
         }
         let (factor, shift) = reciprocal(divisor, bits);
-        if let Some(wide) = self.type_holding(bits + factor.active_bits()) {
+        if let Some(wide) = self.type_holding(value, bits + factor.active_bits()) {
             return self.multiply_and_shift(Signedness::Unsigned, value, &factor, shift, wide);
         }
         if factor.active_bits() <= width {
@@ -147,7 +150,7 @@ impl Divider<'_> {
     fn signed_floor(&mut self, value: Value, divisor: &ApInt) -> Value {
         let width = divisor.width();
         let (factor, shift) = reciprocal(divisor, width - 1);
-        if let Some(wide) = self.type_holding(width + factor.active_bits()) {
+        if let Some(wide) = self.type_holding(value, width + factor.active_bits()) {
             return self.multiply_and_shift(Signedness::Signed, value, &factor, shift, wide);
         }
         let factor = factor.shl(width.saturating_sub(shift));
@@ -159,9 +162,9 @@ impl Divider<'_> {
         self.build.binary_imm(BinOp::AShr, high, shift.saturating_sub(width))
     }
 
-    /// A type in which one plain multiplication gives a product of this many bits.
-    fn type_holding(&self, bits: u32) -> Option<Type> {
-        [Type::I32, self.word].into_iter().find(|ty| ty.bits() >= bits)
+    /// A type in which one plain multiplication of a scalar `value` gives a product of this many bits.
+    fn type_holding(&self, value: Value, bits: u32) -> Option<Type> {
+        [Type::I32, self.target.word()].into_iter().find(|ty| ty.bits() >= bits && self.build.ty(value).is_int())
     }
 
     fn multiply_and_shift(
@@ -183,7 +186,7 @@ impl Divider<'_> {
     /// The high half of the product with the low bits of `factor`.
     fn high_product(&mut self, signedness: Signedness, value: Value, factor: &ApInt) -> Value {
         let ty = self.build.ty(value);
-        let factor = self.build.splat_bits(ty, factor.trunc(ty.bits()));
+        let factor = self.build.splat_bits(ty, factor.trunc(ty.element_bits()));
         self.build.mul_wide(signedness, value, factor).1
     }
 }

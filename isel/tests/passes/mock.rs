@@ -1,8 +1,8 @@
 //! Targets that differ in nearly every answer.
 
 use ir::{
-    Access, Align, BinOp, Builder, CastOp, FloatKind, Intrinsic, Layout, Op, OverflowOp, RmwOp, Scalar, TernOp, Type,
-    UnOp, Value,
+    Access, Align, BinOp, Builder, CastOp, FloatKind, FloatPredicate, IntPredicate, Intrinsic, Layout, MaskOp, Op,
+    OverflowOp, RmwOp, Scalar, TernOp, Type, UnOp, Value,
 };
 use minicc_isel::legality::{Legality, Operation};
 use smallvec::{SmallVec, smallvec};
@@ -46,7 +46,9 @@ impl Mock {
         use CastOp::*;
         match op {
             Bitcast => true,
-            _ if from.is_vector() => false,
+            _ if from.is_vector() => {
+                matches!(op, ZExt | SExt | PtrToInt) || matches!(op, SiToFp | FpToSi) && from.bits() == to.bits()
+            }
             Trunc | ZExt | SExt | PtrToInt | IntToPtr => true,
             FpExt | FpTrunc => is_hard_float(from) && is_hard_float(to),
             SiToFp => from.bits() >= 32 && is_hard_float(to),
@@ -101,7 +103,10 @@ impl Legality for Mock {
         match op {
             Op::Load(access) | Op::Store(access) => access.atomic.is_none() || is_atomic_type,
             Op::CmpXchg(_) | Op::AtomicRmw(RmwOp::Xchg | RmwOp::Add | RmwOp::Sub, _) => is_atomic_type,
-            Op::Fence { .. } | Op::ExtractElement | Op::InsertElement => true,
+            Op::Fence { .. } | Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => true,
+            Op::Mask(MaskOp::Blend | MaskOp::ICmp(IntPredicate::Eq | IntPredicate::Sgt)) => true,
+            Op::Mask(MaskOp::FCmp(FloatPredicate::Oeq | FloatPredicate::Ogt | FloatPredicate::Oge)) => true,
+            Op::Binary(Shl | LShr) if result.is_vector() => !operand.is_vector(),
             Op::Pack | Op::Unpack => !self.is_rich(),
             Op::Intrinsic(intrinsic) => {
                 use Intrinsic::*;

@@ -137,7 +137,7 @@ fn every_operation_has_a_cost_on_every_type() {
     let scalars = [1, 7, 32, 64, 65, 4096].map(Type::int).into_iter().chain([Type::F16, Type::F80, Type::PTR]);
     for mock in Mock::ALL {
         with(mock, "ret i64 0", |_, cx| {
-            for ty in scalars.clone().flat_map(|ty| [ty, ty.vector(1), ty.vector(5)]) {
+            for ty in scalars.clone().flat_map(|ty| [ty, ty.vector(1), ty.vector(4), ty.vector(5)]) {
                 for opcode in cost::Opcode::all() {
                     assert!(cost::of_operation(cx, opcode.op(), ty).timing.latency.is_finite(), "{opcode}.{ty}");
                 }

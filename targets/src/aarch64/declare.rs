@@ -129,17 +129,6 @@ macro_rules! family {
     ([$($r:ident $bits:literal),*] $sample:tt, $shared:expr) => { family!([$($r $bits $bits $sample),*], $shared) };
 }
 
-/// A lane-wise operation on two vectors, in the arrangements that it has.
-macro_rules! lanes {
-    ($op:ident, bytes) => { lanes!($op; b8 64 8, b16 128 8) };
-    ($op:ident, narrow) => { lanes!($op; b8 64 8, b16 128 8, h4 64 16, h8 128 16, s2 64 32, s4 128 32) };
-    ($op:ident, ints) => { lanes!($op; b8 64 8, b16 128 8, h4 64 16, h8 128 16, s2 64 32, s4 128 32, d2 128 64) };
-    ($op:ident, floats) => { lanes!($op; s2 64 32, s4 128 32, d2 128 64) };
-    ($op:ident; $($lanes:ident $bits:literal $unit:literal),*) => {
-        family!([$(v0 $bits $unit ($op v0.$lanes, v0.$lanes, v0.$lanes)),*], takes(&[VD, VN, VM]))
-    };
-}
-
 /// `$flags` are those that it writes. Without a result it is a compare.
 macro_rules! arithmetic {
     ($op:ident, $flags:expr) => { arithmetic!($op [r,] [RD,] Kind::Pure, $flags) };

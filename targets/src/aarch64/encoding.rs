@@ -152,6 +152,8 @@ impl Word<'_> {
             Operand::PlacedBits => self.put(10, 6, value - 1),
             Operand::Lane => self.put(16, 5, (2 * value + 1) * i64::from(self.encoding.unit_bytes())),
             Operand::SourceLane => self.put(11, 4, value * i64::from(self.encoding.unit_bytes())),
+            Operand::LanesLeft => self.put(16, 7, i64::from(self.encoding.unit) + value),
+            Operand::LanesRight => self.put(16, 7, 2 * i64::from(self.encoding.unit) - value),
             Operand::TestedBit => self.put(19, 5, value),
             Operand::Ordering { acquire, release } => {
                 [(acquire, value), (release, value >> 1)].into_iter().for_each(|(at, bit)| self.put(at, 1, bit))

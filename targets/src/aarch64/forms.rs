@@ -1,7 +1,11 @@
 //! Every instruction form that minicc uses. Adding one adds a row; `declare` says how to read them.
 
+mod vector;
+
 use isel::machine::Role::{self, Def, Fixed, In, Out, RegOrImm, Tied, Use};
 use isel::machine::{FlagSet, Kind, RegSet, RegType};
+
+pub use self::vector::*;
 
 use super::Form;
 use super::declare::*;
@@ -10,6 +14,11 @@ use super::operand::Operand::{self, *};
 use super::operand::Syntax;
 use super::operand::fields::*;
 use super::regs::{CALLER_SAVED, HALF_SAVED, x};
+
+/// The forms that selection gives.
+pub fn selected() -> impl Iterator<Item = &'static Form> {
+    on_scalars().chain(on_lanes())
+}
 
 const ALL: FlagSet = FlagSet::ALL;
 
@@ -34,7 +43,6 @@ const IMM5: Operand = Unsigned { at: 16, bits: 5 };
 const IMM6: Operand = Unsigned { at: 10, bits: 6 };
 const FAR: Operand = Target { bits: 26 };
 const NEAR: Operand = Target { bits: 19 };
-const TABLE: Operand = Register { role: Use(F), places: N, syntax: Syntax::Table };
 const WHOLE: RegType = RegType::float(128);
 const HALF: RegType = RegType::float(16);
 const SINGLE: RegType = RegType::float(32);
@@ -62,8 +70,7 @@ const fn looping(kind: Pseudo, roles: &[Role], clobbers: RegSet) -> Form {
 }
 
 forms! {
-    /// The forms that selection gives.
-    fn selected;
+    fn on_scalars;
 
     MARKER: Form = pseudo(Pseudo::Marker, &[]).kind(Kind::Effect);
     CONSTANT: Form = pseudo(Pseudo::Constant, &[Def(X), Role::Imm]);
@@ -247,19 +254,6 @@ forms! {
     FCVTZS64: Family = floats!((fcvtzs x0, r), takes(&[scalar(Def(X), D), FN]));
     FCVTZU64: Family = floats!((fcvtzu x0, r), takes(&[scalar(Def(X), D), FN]));
 
-    VECTOR_AND: Family = lanes!(and, bytes);
-    VECTOR_ORR: Family = lanes!(orr, bytes);
-    VECTOR_EOR: Family = lanes!(eor, bytes);
-    VECTOR_ADD: Family = lanes!(add, ints);
-    VECTOR_SUB: Family = lanes!(sub, ints);
-    VECTOR_MUL: Family = lanes!(mul, narrow);
-    VECTOR_FADD: Family = lanes!(fadd, floats);
-    VECTOR_FSUB: Family = lanes!(fsub, floats);
-    VECTOR_FMUL: Family = lanes!(fmul, floats);
-    VECTOR_FDIV: Family = lanes!(fdiv, floats);
-    BSL: Form = form!(v0, 128, 8, (bsl v0.b16, v0.b16, v0.b16), takes(&[vector(Tied(F), D), VN, VM]));
-    TBL: Form = form!(v0, 128, 8, (tbl v0.b16, {v0.b16}, v0.b16), takes(&[VD, TABLE, VM]));
-    TBX: Form = form!(v0, 128, 8, (tbx v0.b16, {v0.b16}, v0.b16), takes(&[vector(Tied(F), D), TABLE, VM]));
     CNT: Form = form!(v0, 64, 8, (cnt v0.b8, v0.b8), takes(&[VD, VN]));
     ADDV: Form = form!(v0, 64, 8, (addv b0, v0.b8), takes(&[scalar(Def(RegType::float(8)), D), VN]));
     /// These and the rest by the lane's type.

@@ -30,8 +30,9 @@ impl Legality for AArch64 {
         }
     }
 
-    fn supports(&self, Operation { op, result: ty, operand }: Operation) -> bool {
+    fn supports(&self, operation @ Operation { op, result: ty, operand }: Operation) -> bool {
         match op {
+            _ if ty.is_vector() || operand.is_vector() => vector::supports(operation),
             Op::Load(access) | Op::Store(access) => access.atomic.is_none() || is_sized(ty),
             Op::Select => operand == Type::I1,
             Op::Binary(op) => supports_binary(op, ty),
@@ -43,7 +44,7 @@ impl Legality for AArch64 {
             Op::ICmp(_) => is_sized(operand),
             Op::FCmp(_) => is_native_float(operand),
             Op::Cast(op) => supports_cast(op, operand, ty),
-            Op::ShuffleVector | Op::ExtractElement | Op::InsertElement | Op::Fence { .. } => true,
+            Op::Fence { .. } => true,
             Op::AtomicRmw(op, _) => is_sized(ty) && exclusive::UPDATES.contains(&op),
             Op::CmpXchg(_) => is_sized(ty),
             Op::Intrinsic(intrinsic) => {
@@ -79,7 +80,6 @@ fn is_native_float(ty: Type) -> bool {
 fn supports_binary(op: BinOp, ty: Type) -> bool {
     use BinOp::*;
     match op {
-        _ if ty.is_vector() => vector::binary_form(op, ty).is_some(),
         And | Or | Xor => true,
         Add | Sub | Mul | Shl => ty != Type::I1,
         LShr | AShr | UDiv | SDiv | URem | SRem => is_wide(ty),
@@ -90,9 +90,7 @@ fn supports_binary(op: BinOp, ty: Type) -> bool {
 fn supports_cast(op: CastOp, from: Type, to: Type) -> bool {
     use CastOp::*;
     match op {
-        Bitcast | AddrSpaceCast => true,
-        PtrToInt | IntToPtr => !to.is_vector() || from.bits() == to.bits(),
-        Trunc | ZExt | SExt => !to.is_vector(),
+        Bitcast | AddrSpaceCast | PtrToInt | IntToPtr | Trunc | ZExt | SExt => true,
         FpExt | FpTrunc => [from, to].iter().all(|&ty| is_native_float(ty) || ty == Type::F16),
         SiToFp | UiToFp => is_wide(from) && is_native_float(to),
         FpToSi | FpToUi | FpToSiSat | FpToUiSat => is_native_float(from) && is_wide(to),

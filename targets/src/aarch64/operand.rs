@@ -50,8 +50,11 @@ pub enum Operand {
     PlacedBits,
     /// Of the register before it.
     Lane,
-    /// The same, for the source of a move between lanes.
+    /// The same, in an instruction that has two.
     SourceLane,
+    /// How far each lane is shifted.
+    LanesLeft,
+    LanesRight,
 
     Cond,
     /// The instruction that an alias stands for has the opposite condition.
@@ -90,6 +93,10 @@ pub enum Syntax {
     Scalar,
     /// `v0.4s`
     Vector,
+    /// `v0.2d`, in a form for lanes of 32 bits
+    Widened,
+    /// `s0`, in the same
+    OneLane,
     /// `v0.s`
     Element,
     /// `{v0.16b}`

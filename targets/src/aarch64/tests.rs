@@ -55,6 +55,7 @@ fn immediate(form: &Form, operand: Operand, variant: u8) -> i64 {
         Operand::Byte => 19 * variant,
         Operand::Shifted => (variant % 3) << 6 | (bits - 1 - variant),
         Operand::Extended => [0, 1, 2, 4, 5, 6][variant as usize % 6] << 3 | (variant % 5),
+        Operand::LanesLeft | Operand::LanesRight => 1 + 5 * variant % (i64::from(form.encoding.unit) - 1),
         Operand::Lane | Operand::SourceLane => variant % (128 / i64::from(form.encoding.unit)),
         Operand::Ordering { .. } => variant % 4,
         Operand::TestedBit | Operand::LeftShift => bits - 1 - variant,

@@ -99,6 +99,8 @@ impl Line<'_> {
                 let (reg, ty) = (encoding::register(arg), operand::register_type(role, bits));
                 match (syntax, reg.map(number)) {
                     (Syntax::Vector, Some(number)) => write!(out, "v{number}.{}", arrangement(ty.bits, unit)),
+                    (Syntax::Widened, Some(number)) => write!(out, "v{number}.{}", arrangement(ty.bits, 2 * unit)),
+                    (Syntax::OneLane, _) => scalar(reg, RegType::float(unit)).fmt(out),
                     (Syntax::Element, Some(number)) => write!(out, "v{number}.{}", prefix(RegType::float(unit))),
                     (Syntax::Table, Some(number)) => write!(out, "{{v{number}.16b}}"),
                     _ => scalar(reg, ty).fmt(out),

@@ -33,6 +33,11 @@ impl<const K: usize> Family<K> {
         &self.0[(K - 1).saturating_sub((64 / ty.element_bits()).ilog2() as usize)]
     }
 
+    /// The same, in a family that lacks some widths.
+    pub fn get(&self, ty: Type) -> Option<&Form> {
+        Some(self.of(ty)).filter(|form| form.encoding.code != INVALID)
+    }
+
     pub fn contains(&self, form: &Form) -> bool {
         self.0.iter().any(|member| member.is(form))
     }
@@ -148,21 +153,9 @@ macro_rules! scalar {
     };
 }
 
-macro_rules! packed {
-    (float $op:ident, $shared:expr) => {
-        pastey::paste!(family([[<$op ps_xmm_xmmm128>], [<$op pd_xmm_xmmm128>]], $shared))
-    };
-    (int $op:ident, $shared:expr) => {
-        pastey::paste!(family(
-            [[<$op b_xmm_xmmm128>], [<$op w_xmm_xmmm128>], [<$op d_xmm_xmmm128>], [<$op q_xmm_xmmm128>]],
-            $shared,
-        ))
-    };
-}
-
 impl<const K: usize> Group<Encoding> for Family<K> {
     fn forms(&self) -> Vec<&Form> {
-        self.0.iter().collect()
+        self.0.iter().filter(|form| form.encoding.code != INVALID).collect()
     }
 }
 
@@ -178,8 +171,21 @@ impl Group<Encoding> for Shift {
     }
 }
 
+// These use the macros above.
+mod intrinsics;
+mod vector;
+
+pub use intrinsics::INTRINSICS;
+pub use vector::*;
+
+/// The forms that selection gives.
+pub fn selected() -> impl Iterator<Item = &'static Form> {
+    on_scalars().chain(on_lanes())
+}
+
 const BINARY: Form = roles(&[Tied(N), RegOrMem(N)]).writes(ALL);
 const COUNT: Form = roles(&[Def(N), RegOrMem(N)]).writes(ALL);
+const BY_COUNT: Form = roles(&[Def(N), RegOrMem(N), Use(N)]);
 const WIDE_PRODUCT: Form = roles(&[RegOrMem(N), In(RAX), Out(RAX), Out(RDX)]).writes(ALL);
 const DIVISION: Form = roles(&[RegOrMem(N), In(RAX), In(RDX), Out(RAX), Out(RDX)]).writes(ALL).kind(Kind::Effect);
 const SSE: Form = roles(&[Tied(XMM), RegOrMem(XMM)]);
@@ -201,8 +207,7 @@ const fn on_x87_stack(code: Code) -> Form {
 }
 
 forms! {
-    /// The forms that selection gives.
-    fn selected;
+    fn on_scalars;
 
     MARKER: Form = pseudo(Pseudo::Marker, &[]).kind(Kind::Effect);
 
@@ -265,6 +270,19 @@ forms! {
     TZCNT: Wide = by_register!(Tzcnt, COUNT);
     LZCNT: Wide = by_register!(Lzcnt, COUNT);
     POPCNT: Wide = by_register!(Popcnt, COUNT);
+
+    ANDN: Wide = family([VEX_Andn_r32_r32_rm32, VEX_Andn_r64_r64_rm64], roles(&[Def(N), Use(N), RegOrMem(N)]).writes(ALL));
+    BLSR: Wide = by_register!(VEX_Blsr, COUNT);
+    BLSI: Wide = by_register!(VEX_Blsi, COUNT);
+    BZHI: Wide = family([VEX_Bzhi_r32_rm32_r32, VEX_Bzhi_r64_rm64_r64], BY_COUNT.writes(ALL));
+    SHLX: Wide = family([VEX_Shlx_r32_rm32_r32, VEX_Shlx_r64_rm64_r64], BY_COUNT);
+    SHRX: Wide = family([VEX_Shrx_r32_rm32_r32, VEX_Shrx_r64_rm64_r64], BY_COUNT);
+    SARX: Wide = family([VEX_Sarx_r32_rm32_r32, VEX_Sarx_r64_rm64_r64], BY_COUNT);
+    RORX: Wide = family([VEX_Rorx_r32_rm32_imm8, VEX_Rorx_r64_rm64_imm8], roles(&[Def(N), RegOrMem(N), Imm]));
+    /// The high half comes first.
+    MULX: Wide = family([VEX_Mulx_r32_r32_rm32, VEX_Mulx_r64_r64_rm64], roles(&[Def(N), Def(N), RegOrMem(N), In(RDX)]));
+    LOAD_SWAPPED: Wide = family([Movbe_r32_m32, Movbe_r64_m64], roles(&[Def(N), Mem]));
+    STORE_SWAPPED: Wide = family([Movbe_m32_r32, Movbe_m64_r64], roles(&[Mem, Use(N)]));
 
     CMP: Sized = family([Cmp_r8_rm8, Cmp_r16_rm16, Cmp_r32_rm32, Cmp_r64_rm64], compare(&[Use(N), RegOrMem(N)]));
     CMP_IMM: Sized = by_immediate!(sized Cmp, compare(&[RegOrMem(N), Imm]));
@@ -331,16 +349,6 @@ forms! {
     ANDPS: Form = sse(Andps_xmm_xmmm128).commutes();
     ORPS: Form = sse(Orps_xmm_xmmm128).commutes();
     XORPS: Form = sse(Xorps_xmm_xmmm128).commutes();
-    PADD: Sized = packed!(int Padd, SSE.commutes());
-    PSUB: Sized = packed!(int Psub, SSE);
-    PMULLW: Form = sse(Pmullw_xmm_xmmm128).commutes();
-    PACKED_FADD: Wide = packed!(float Add, SSE.commutes());
-    PACKED_FSUB: Wide = packed!(float Sub, SSE);
-    PACKED_FMUL: Wide = packed!(float Mul, SSE.commutes());
-    PACKED_FDIV: Wide = packed!(float Div, SSE);
-    PSHUFD: Form = form(Pshufd_xmm_xmmm128_imm8, &[Def(XMM), RegOrMem(XMM), Imm]);
-    SHUFPS: Form = form(Shufps_xmm_xmmm128_imm8, &[Tied(XMM), Use(XMM), Imm]);
-    PUNPCKLQDQ: Form = sse(Punpcklqdq_xmm_xmmm128);
     PEXTRW: Form = form(Pextrw_r32_xmm_imm8, &[Def(R32), Use(XMM), Imm]);
     PINSRW: Form = form(Pinsrw_xmm_r32m16_imm8, &[Tied(XMM), RegOrMem(R32), Imm]);
 

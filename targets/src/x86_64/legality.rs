@@ -25,8 +25,9 @@ impl Legality for X86_64 {
         registers::parts(ty)
     }
 
-    fn supports(&self, Operation { op, result: ty, operand }: Operation) -> bool {
+    fn supports(&self, operation @ Operation { op, result: ty, operand }: Operation) -> bool {
         match op {
+            _ if ty.is_vector() || operand.is_vector() => select::vector::supports(self, operation),
             Op::Load(access) | Op::Store(access) => access.atomic.is_none() || is_sized(ty),
             Op::Select => operand == Type::I1,
             Op::Binary(op) => supports_binary(op, ty),
@@ -35,12 +36,14 @@ impl Legality for X86_64 {
             Op::Unary(UnOp::FNeg | UnOp::FAbs) => is_native_float(ty) || ty == Type::F128,
             Op::Unary(UnOp::Sqrt) => is_native_float(ty),
             Op::Ternary(TernOp::Fshl | TernOp::Fshr) | Op::Overflow(_) => is_wide(ty),
+            Op::Unary(_) | Op::Ternary(_) => {
+                matches!(ty, Type::F32 | Type::F64) && select::optional::supports(self, op)
+            }
             Op::AddCarry | Op::SubBorrow | Op::MulWide(_) => is_wide(ty),
             Op::ICmp(_) => is_sized(operand),
             Op::FCmp(_) => is_native_float(operand),
             Op::Cast(op) => supports_cast(op, operand, ty),
-            Op::ShuffleVector => ty == operand && ty.bits() == 128 && ty.element_bits() >= 32,
-            Op::ExtractElement | Op::InsertElement | Op::Fence { .. } => true,
+            Op::Fence { .. } => true,
             Op::AtomicRmw(RmwOp::Xchg | RmwOp::Add | RmwOp::Sub, _) | Op::CmpXchg(_) => is_sized(ty),
             Op::Intrinsic(intrinsic) => {
                 use Intrinsic::*;
@@ -75,7 +78,6 @@ fn is_native_float(ty: Type) -> bool {
 fn supports_binary(op: BinOp, ty: Type) -> bool {
     use BinOp::*;
     match op {
-        _ if ty.is_vector() => select::vector::binary_form(op, ty).is_some(),
         And | Or | Xor => true,
         Add | Sub | Mul | Shl => ty != Type::I1,
         LShr | AShr | UDiv | SDiv | URem | SRem => is_wide(ty),
@@ -87,9 +89,7 @@ fn supports_binary(op: BinOp, ty: Type) -> bool {
 fn supports_cast(op: CastOp, from: Type, to: Type) -> bool {
     use CastOp::*;
     match op {
-        Bitcast | AddrSpaceCast => true,
-        PtrToInt | IntToPtr => !to.is_vector() || from.bits() == to.bits(),
-        Trunc | ZExt | SExt => !to.is_vector(),
+        Bitcast | AddrSpaceCast | PtrToInt | IntToPtr | Trunc | ZExt | SExt => true,
         FpExt | FpTrunc => is_native_float(from) && is_native_float(to),
         SiToFp => is_wide(from) && is_native_float(to),
         FpToSi => is_native_float(from) && is_wide(to),

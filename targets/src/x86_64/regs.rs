@@ -23,6 +23,7 @@ pub const R8: PhysReg = gpr(8);
 pub const R9: PhysReg = gpr(9);
 /// It carries no argument and is not preserved, so it is free in a prologue and at a tail call.
 pub const R11: PhysReg = gpr(11);
+pub const XMM0: PhysReg = xmm(0);
 
 pub const ALL: RegSet = RegSet::first(Bank::Int, 16).union(RegSet::first(Bank::Float, 16));
 pub const CALLEE_SAVED: RegSet = RegSet::of(&[RBX, RBP, gpr(12), gpr(13), gpr(14), gpr(15)]);
@@ -45,6 +46,7 @@ pub mod cc {
     pub const NOT_EQUAL: Cond = Cond(5);
     pub const BELOW_OR_EQUAL: Cond = Cond(6);
     pub const ABOVE: Cond = Cond(7);
+    pub const SIGN: Cond = Cond(8);
     pub const PARITY: Cond = Cond(10);
     pub const LESS: Cond = Cond(12);
     pub const GREATER: Cond = Cond(15);

@@ -93,7 +93,11 @@ fn capstone_reads_what_the_text_says() {
     let capstone =
         Capstone::new().x86().mode(arch::x86::ArchMode::Mode64).syntax(arch::x86::ArchSyntax::Att).build().unwrap();
     let mut mismatches = Vec::new();
-    for form in forms::selected().chain(forms::of_frames()).filter(|form| form.encoding.pseudo.is_none()) {
+    for form in forms::selected()
+        .chain(forms::INTRINSICS.iter().map(|row| &row.form))
+        .chain(forms::of_frames())
+        .filter(|form| form.encoding.pseudo.is_none())
+    {
         for variant in 0..VARIANTS {
             let items = vec![Item::Label(Label::new(0)), Item::Inst(sample(form, variant))];
             let listing = Listing::<X86_64>::of_items(GlobalId::new(0), items);

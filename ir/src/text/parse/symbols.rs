@@ -10,7 +10,7 @@ use super::Scope;
 use super::body::Builtin;
 use super::lexer::{Kind, Lexer, Name, Token};
 use super::outline::{Item, ItemKind};
-use crate::kernel::TARGET_INTRINSIC_PREFIX;
+use crate::kernel::{TARGET_INTRINSIC_PREFIX, cpu_intrinsic};
 use crate::{GlobalId, Result};
 
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ pub fn symbol_name(token: Token<'_>) -> Name<'_> {
 
 fn special_meaning(name: &Name) -> Option<Meaning> {
     let Name::Text(name) = name else { return None };
-    if name.starts_with(TARGET_INTRINSIC_PREFIX.as_bytes()) {
+    if name.starts_with(TARGET_INTRINSIC_PREFIX.as_bytes()) || cpu_intrinsic(name).is_some() {
         return None;
     }
     Builtin::named(name).map(Meaning::Builtin).or(name.starts_with(b"llvm.").then_some(Meaning::Reserved))

@@ -128,7 +128,7 @@ fn overloaded_types(op: Op, args: &[Type], results: &[Type]) -> Vec<Type> {
         Op::Math(MathFn::Frexp) => return results.to_vec(),
         Op::Cast(_) | Op::ThreeWayCmp(_) | Op::Intrinsic(ObjectSize) => [results.first(), args.first()],
         Op::MemSet(_) => [args.first(), args.last()],
-        Op::Reduce(_) => [args.last(), None],
+        Op::Reduce(_) | Op::Mask(_) => [args.last(), None],
         Op::Intrinsic(StackSave | FrameAddress) => [results.first(), None],
         Op::Intrinsic(Assume | ReturnAddress) => [None, None],
         _ => [args.first(), None],

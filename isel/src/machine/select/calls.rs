@@ -143,6 +143,9 @@ impl<T: Native> Selector<'_, T> {
         if site.tail == Tail::No || site.tail == Tail::May && !self.cx.options.enables("tail-calls") {
             return Ok(false);
         }
+        if self.cpu_intrinsic(call).is_some() {
+            return Ok(false);
+        }
         let mut plan = T::plan_call(self, &site.signature);
         let mut args = leaves(&site.signature.params, func.args(call)[1..].iter().copied());
         self.drop_forwarded_copies(&mut args, &mut plan, own);

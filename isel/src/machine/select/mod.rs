@@ -8,6 +8,7 @@ mod barrier;
 mod calls;
 mod edges;
 mod emit;
+mod lanes;
 mod patterns;
 mod plan;
 mod slots;
@@ -22,6 +23,7 @@ use smallvec::SmallVec;
 
 pub use calls::CallKind;
 use edges::{Edges, Origin};
+pub use lanes::BytePicks;
 pub use patterns::BareCondition;
 pub use plan::{CallPlan, Part, Place};
 

@@ -4,7 +4,7 @@ use ir::{Constant, Symbol, Type, Value};
 use isel::code::{Reference, Via};
 use isel::machine::{Address, Bank, Base, Reg, RegType};
 
-use super::{address, casts, integer::add_constant, memory};
+use super::{address, casts, integer::add_constant, memory, vector};
 use crate::aarch64::Selector;
 use crate::aarch64::forms::*;
 use crate::aarch64::immediates::{Recipe, low_mask, small_float};
@@ -42,6 +42,10 @@ pub fn in_v_register(sel: &mut Selector, ty: Type, bits: u128) -> Reg {
     };
     if bytes[..size as usize].iter().all(|&byte| byte == bytes[0]) {
         sel.emit(MOVI.of(Type::I8.vector(size)), (i64::from(bytes[0]),))
+    } else if ty.is_vector()
+        && let Some(reg) = vector::small_splat(sel, size, bits)
+    {
+        reg
     } else if small_float(number).is_some() {
         sel.emit(FMOV_IMM.of(ty), (number.to_bits() as i64,))
     } else if size <= 4 || size == 8 && is_cheap(Type::I64, bits as i64) {

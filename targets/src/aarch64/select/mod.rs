@@ -43,6 +43,7 @@ pub fn instruction(sel: &mut Selector, inst: InstId) -> Result<()> {
         (Op::IndirectBr, &[target]) => control::jump_to(sel, target),
         (Op::Unreachable, _) => _ = sel.effect(&UNREACHABLE, ()),
         (Op::Return, _) => sel.select_return(inst)?,
+        (Op::Call(_), _) if let Some(name) = sel.cpu_intrinsic(inst) => vector::call(sel, inst, name)?,
         (Op::Call(site), _) => sel.select_call(inst, &func.calls[site])?,
         (Op::InlineAsm(asm), _) => sel.barrier(inst, &func.asms[asm])?,
         (Op::Overflow(op), &[a, b]) => carry::overflow(sel, inst, op, a, b),
@@ -64,9 +65,9 @@ fn expression(sel: &mut Selector, inst: InstId) -> Reg {
     let result = sel.func.result(inst);
     let ty = sel.func.ty(result);
     match (sel.func.op(inst), sel.func.args(inst)) {
+        _ if let Some(reg) = vector::expression(sel, result) => reg,
         (Op::Load(access), &[pointer]) => memory::load(sel, access, result, pointer),
         (Op::PtrAdd { stride }, &[base, index]) => address::compute(sel, base, index, stride),
-        (Op::Binary(op), &[a, b]) if ty.is_vector() => vector::binary(sel, op, a, b),
         (Op::Binary(op), &[a, b]) if ty.is_float() => float::binary(sel, op, a, b),
         (Op::Binary(op), &[a, amount]) if op.is_shift() => bits::shift(sel, op, result, a, amount),
         (Op::Binary(op), &[a, b]) if op.is_division() => multiply::divide(sel, op, a, b),
@@ -79,9 +80,6 @@ fn expression(sel: &mut Selector, inst: InstId) -> Reg {
         (Op::Cast(op), &[value]) => casts::cast(sel, op, result, value),
         (Op::ICmp(_) | Op::FCmp(_), _) => compare::boolean(sel, result).expect("it is a compare"),
         (Op::Select, _) => control::select(sel, inst),
-        (Op::ShuffleVector, &[a, b, mask]) => vector::shuffle(sel, [a, b], mask),
-        (Op::ExtractElement, &[vector, lane]) => vector::extract(sel, vector, lane),
-        (Op::InsertElement, &[vector, element, lane]) => vector::insert(sel, vector, element, lane),
         (Op::AtomicRmw(op, access), &[pointer, value]) => atomic::read_modify_write(sel, op, access, pointer, value),
         (Op::Alloca { size, .. }, &[count]) => calls::allocate(sel, size, count),
         (op, _) => unreachable!("{op:?} is not legal"),

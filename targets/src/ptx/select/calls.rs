@@ -74,6 +74,8 @@ pub fn call(sel: &mut Selector, inst: InstId, site: &CallSite) -> Result<()> {
         let name = String::from_utf8_lossy(&global.name);
         if let Some(intrinsic) = global.target_intrinsic() {
             return nvvm::lower(sel, inst, intrinsic);
+        } else if let Some(intrinsic) = global.cpu_intrinsic() {
+            return sel.refuse_intrinsic(intrinsic);
         } else if name.starts_with(libdevice::PREFIX) && !global.is_defined() {
             return Err(Diagnostic::new(loc, format!("`{name}` is not defined: {LIBDEVICE_RECIPE}")));
         } else if declaration.kernel.is_some() {

@@ -74,5 +74,6 @@ pub fn sign_extending_load(sel: &Selector, loaded: Value) -> Option<&'static For
     let func = sel.func;
     let user = func.sole_user(loaded).filter(|&user| func.op(user) == Op::Cast(CastOp::SExt))?;
     let is_load = matches!(func.expr(loaded), Some((Op::Load(_), _)));
-    (is_load && func.ty(loaded) != Type::I1).then(|| sign_extension(func.ty(loaded), func.ty(func.result(user))))
+    (is_load && func.ty(loaded).is_int() && func.ty(loaded) != Type::I1)
+        .then(|| sign_extension(func.ty(loaded), func.ty(func.result(user))))
 }

@@ -16,6 +16,7 @@ pub fn constant(sel: &mut Selector, value: Value) -> Reg {
         _ if RegType::of(ty).bank == Bank::Int => integer(sel, sel.constant_bits(value) as u64),
         _ => match sel.constant_bits(value) {
             0 => sel.emit(&ZERO_XMM, ()),
+            _ if ty.is_vector() && sel.is_all_ones(value) => sel.emit(&ONES_XMM, ()),
             bits => {
                 let address = sel.in_memory(bits, ty.store_size());
                 memory::load_from(

@@ -3,7 +3,7 @@
 use ir::{Access, AtomicOrdering, Constant, InstId, Op, RmwOp, SyncScope, Type, Value};
 use isel::machine::{Address, Bank, Reg, RegType};
 
-use super::{address, carry, casts, integer, operand};
+use super::{address, carry, casts, integer, operand, optional};
 use crate::x86_64::Selector;
 use crate::x86_64::forms::{self, *};
 use crate::x86_64::regs::cc;
@@ -42,7 +42,9 @@ pub fn load_from(sel: &mut Selector, ty: Type, from: Address) -> Reg {
 pub fn store(sel: &mut Selector, access: Access, value: Value, pointer: Value) {
     if access.atomic == Some(AtomicOrdering::SeqCst) {
         read_modify_write(sel, RmwOp::Xchg, pointer, value);
-    } else if !(access.is_simple() && update_in_place(sel, value, pointer)) {
+    } else if !(access.is_simple()
+        && (update_in_place(sel, value, pointer) || optional::store_swapped(sel, value, pointer)))
+    {
         let (ty, to) = (sel.func.ty(value), address::of(sel, pointer));
         match storable_immediate(sel, value) {
             Some(bits) => _ = sel.effect(STORE_IMM.of(Type::int(ty.bits())), (to, bits)),

@@ -12,13 +12,15 @@ mod constants;
 mod control;
 mod float;
 mod integer;
+mod intrinsics;
 mod memory;
 mod operand;
+pub mod optional;
 mod stack;
 pub mod vector;
 pub mod x87;
 
-use ir::{InstId, Intrinsic, Op, Result, Type, UnOp};
+use ir::{InstId, Intrinsic, Op, Result, Signedness, Type, UnOp};
 use isel::machine::Reg;
 
 pub use calls::call;
@@ -26,7 +28,7 @@ pub use casts::{extend, low_bit};
 pub use constants::{constant, integer};
 pub use memory::{load_from, store_to};
 
-use super::{Selector, forms};
+use super::{Features, Selector, forms};
 
 pub fn instruction(sel: &mut Selector, inst: InstId) -> Result<()> {
     let func = sel.func;
@@ -37,13 +39,18 @@ pub fn instruction(sel: &mut Selector, inst: InstId) -> Result<()> {
         (Op::IndirectBr, &[target]) => control::jump_to(sel, target),
         (Op::Unreachable, _) => _ = sel.effect(&forms::UNREACHABLE, ()),
         (Op::Return, _) => sel.select_return(inst)?,
+        (Op::Call(_), _) if let Some(name) = sel.cpu_intrinsic(inst) => intrinsics::call(sel, inst, name)?,
         (Op::Call(site), _) => sel.select_call(inst, &func.calls[site])?,
         (Op::InlineAsm(asm), _) => sel.barrier(inst, &func.asms[asm])?,
         (Op::Binary(op), _) if op.is_division() => integer::divide(sel, inst, op),
         (Op::Overflow(op), &[a, b]) => carry::overflow(sel, inst, op, a, b),
         (Op::AddCarry | Op::SubBorrow, _) => carry::with_carry(sel, inst),
+        (Op::MulWide(signedness), &[a, _]) if func.ty(a).is_vector() => vector::multiply_wide(sel, inst, signedness),
         (Op::MulWide(signedness), &[a, b]) => {
-            let (low, high) = integer::multiply_wide(sel, signedness, a, b);
+            let (low, high) = match signedness {
+                Signedness::Unsigned if sel.target.has(Features::BMI2) => optional::multiply_wide(sel, a, b),
+                _ => integer::multiply_wide(sel, signedness, a, b),
+            };
             func.results(inst).zip([low, high]).for_each(|(result, half)| sel.define(result, half));
         }
         (Op::CmpXchg(_), _) => memory::compare_and_exchange(sel, inst),
@@ -62,9 +69,9 @@ fn expression(sel: &mut Selector, inst: InstId) -> Reg {
     let result = sel.func.result(inst);
     let ty = sel.func.ty(result);
     match (sel.func.op(inst), sel.func.args(inst)) {
+        _ if let Some(reg) = optional::expression(sel, result).or_else(|| vector::expression(sel, result)) => reg,
         (Op::Load(_), &[pointer]) => memory::load(sel, result, pointer),
         (Op::PtrAdd { .. }, _) => address::compute(sel, result),
-        (Op::Binary(op), &[a, b]) if ty.is_vector() => vector::binary(sel, op, a, b),
         (Op::Binary(op), &[a, b]) if ty == Type::F80 => x87::binary(sel, op, a, b),
         (Op::Binary(op), &[a, b]) if ty.is_float() => float::binary(sel, op, a, b),
         (Op::Binary(op), &[a, amount]) if op.is_shift() => bits::shift(sel, op, a, amount),
@@ -76,9 +83,6 @@ fn expression(sel: &mut Selector, inst: InstId) -> Reg {
         (Op::Cast(op), &[value]) => casts::cast(sel, op, value, ty),
         (Op::ICmp(_) | Op::FCmp(_), _) => compare::boolean(sel, result),
         (Op::Select, _) => control::select(sel, inst),
-        (Op::ShuffleVector, &[a, b, mask]) => vector::shuffle(sel, [a, b], mask),
-        (Op::ExtractElement, &[vector, lane]) => vector::extract(sel, vector, lane),
-        (Op::InsertElement, &[vector, element, lane]) => vector::insert(sel, vector, element, lane),
         (Op::AtomicRmw(op, _), &[pointer, value]) => memory::read_modify_write(sel, op, pointer, value),
         (Op::Alloca { size, .. }, &[count]) => stack::allocate(sel, size, count),
         (op, _) => unreachable!("{op:?} is not legal"),

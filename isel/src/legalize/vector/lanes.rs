@@ -1,20 +1,18 @@
-//! Vector operations that the target lacks: in register-sized pieces where it has them, else lane by lane.
+//! Single lanes of vectors, and operations that go lane by lane.
 
-use ir::{Access, Align, BinOp, IntPredicate, Layout, Op, Signedness, Type, UnOp, Value, ValueList};
+use ir::{Access, Align, BinOp, IntPredicate, Layout, Op, Signedness, Type, Value, ValueList};
 
-use super::sweep::{Legalizer, Node, Rewrite, one};
+use crate::legalize::sweep::{Legalizer, Node, Rewrite, one};
 
 /// Up to this many lanes, a variable index is compared with each. Above, the vector goes through memory.
 const MAX_SELECTED_LANES: u32 = 4;
 
 impl Legalizer<'_> {
-    pub fn vector(&mut self, node: &Node) -> Rewrite {
+    pub(super) fn by_lanes(&mut self, node: &Node) -> Rewrite {
         match (node.op, &node.args[..]) {
-            (Op::ExtractElement, &[vector, index]) => self.extract(vector, index).and_then(one),
-            (Op::InsertElement, &[vector, value, index]) => self.insert_into(vector, value, index).and_then(one),
-            (Op::ShuffleVector, &[a, b, mask]) => one(self.shuffle(a, b, mask, node.ty)),
+            (Op::ShuffleVector, &[a, b, picks]) => one(self.shuffle([a, b], picks, node.ty)),
             (Op::Reduce(op), _) => one(self.reduce(op, node)),
-            _ if self.works_on_pieces(node) => Some(self.by_parts(node)),
+            (Op::Mask(_), _) => None,
             _ => {
                 let lanes_of = |&arg| if self.ty(arg).is_vector() { self.lanes(arg) } else { [arg][..].into() };
                 let args: Vec<ValueList> = node.args.iter().map(lanes_of).collect();
@@ -22,19 +20,6 @@ impl Legalizer<'_> {
                 Some(self.zip(node, &args, &types, Self::join_lanes))
             }
         }
-    }
-
-    fn works_on_pieces(&self, node: &Node) -> bool {
-        let piece = self.part_of(node.ty);
-        let matches_piece = |&ty: &Type| match ty.is_vector() {
-            true => self.part_of(ty).lanes() == piece.lanes(),
-            false => ty == Type::I1,
-        };
-        let operand = self.part_of(node.operand);
-        piece.is_vector()
-            && piece != node.ty
-            && self.types_of(&node.args).iter().chain(&node.results).all(matches_piece)
-            && (node.op == Op::Unary(UnOp::Freeze) || self.has(node.op, piece, operand))
     }
 
     /// Repeats the operation for each position in `args`, where a list of one serves all, and joins each result.
@@ -66,7 +51,7 @@ impl Legalizer<'_> {
         self.is_register(self.ty(vector)) && self.is_register(self.ty(index)) && self.as_int(index).is_some()
     }
 
-    fn extract(&mut self, vector: Value, index: Value) -> Option<Value> {
+    pub(super) fn extract(&mut self, vector: Value, index: Value) -> Option<Value> {
         let ty = self.ty(vector);
         if self.is_plain_lane(vector, index) {
             return None;
@@ -82,7 +67,7 @@ impl Legalizer<'_> {
         Some((1..).zip(&lanes[1..]).fold(lanes[0], |found, (number, &lane)| self.select_at(index, number, lane, found)))
     }
 
-    fn insert_into(&mut self, vector: Value, value: Value, index: Value) -> Option<Value> {
+    pub(super) fn insert_into(&mut self, vector: Value, value: Value, index: Value) -> Option<Value> {
         let ty = self.ty(vector);
         if self.is_plain_lane(vector, index) {
             return None;
@@ -124,33 +109,19 @@ impl Legalizer<'_> {
         Some((slot, self.value(Op::PtrAdd { stride }, &[slot, index], Type::PTR)))
     }
 
-    fn shuffle(&mut self, a: Value, b: Value, mask: Value, ty: Type) -> Value {
-        let sources: ValueList = [a, b].into_iter().flat_map(|source| self.lanes(source)).collect();
+    fn shuffle(&mut self, sources: [Value; 2], picks: Value, ty: Type) -> Value {
+        let sources: ValueList = sources.into_iter().flat_map(|source| self.lanes(source)).collect();
         let poison = self.poison(ty.element());
-        let picks: ValueList = (0..ty.lanes()).map(|lane| self.extract_lane(mask, lane)).collect();
-        let pick = |&index| self.as_u64(index).and_then(|index| sources.get(index as usize).copied()).unwrap_or(poison);
-        let lanes: ValueList = picks.iter().map(pick).collect();
+        let pick = |at: Option<u32>| at.map_or(poison, |at| sources[at as usize]);
+        let lanes: ValueList = self.shuffle_picks(picks).into_iter().map(pick).collect();
         self.join_lanes(&lanes, ty)
     }
 
     fn reduce(&mut self, op: BinOp, node: &Node) -> Value {
-        let combine = |this: &mut Self, a, b| {
-            let ty = this.ty(a);
-            this.values(Op::Binary(op), node.flags, &[a, b], &[ty])[0]
-        };
         if let [start, vector] = node.args[..] {
-            return self.lanes(vector).into_iter().fold(start, |sum, lane| combine(self, sum, lane));
+            return self.lanes(vector).into_iter().fold(start, |sum, lane| self.merge(node, op, sum, lane));
         }
-        let piece = self.part_of(node.operand);
-        if piece.is_vector() && piece != node.operand && self.has(Op::Binary(op), piece, piece) {
-            let merged = self.parts(node.args[0]).into_iter().reduce(|a, b| combine(self, a, b));
-            return self.values(node.op, node.flags, &[merged.expect("a vector has a part")], &[node.ty])[0];
-        }
-        // Pairwise, for a short chain of dependencies.
-        let mut lanes = self.lanes(node.args[0]);
-        while lanes.len() > 1 {
-            lanes = lanes.chunks(2).map(|pair| pair.get(1).map_or(pair[0], |&b| combine(self, pair[0], b))).collect();
-        }
-        lanes[0]
+        let lanes = self.lanes(node.args[0]);
+        self.merge_pairwise(node, op, lanes)
     }
 }
