@@ -7,7 +7,7 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-use crate::analysis::{Cfg, Dominators};
+use crate::analysis::{Cfg, Dominators, Frontiers};
 use crate::{BlockId, Builder, Constant, Function, InstId, Op, Type, Value};
 
 /// How many blocks above a use are searched before the frontiers are.
@@ -17,7 +17,8 @@ const NEARBY: usize = 8;
 pub struct Ssa<'a> {
     cfg: &'a Cfg,
     dominators: &'a Dominators,
-    frontiers: SecondaryMap<BlockId, SmallVec<[BlockId; 2]>>,
+    /// `None` until a search needs them.
+    frontiers: Option<Frontiers>,
     ty: Type,
     sites: SecondaryMap<BlockId, Site>,
     /// The blocks that define the variable, or need a phi for it.
@@ -53,16 +54,7 @@ impl Definition {
 
 impl<'a> Ssa<'a> {
     pub fn new(cfg: &'a Cfg, dominators: &'a Dominators) -> Self {
-        let mut frontiers = SecondaryMap::<BlockId, SmallVec<_>>::new();
-        for &join in cfg.reverse_postorder() {
-            for &(mut block) in cfg.predecessors(join) {
-                while Some(block) != dominators.immediate(join) && frontiers[block].last() != Some(&join) {
-                    frontiers[block].push(join);
-                    block = dominators.immediate(block).expect("the join's dominator lies above");
-                }
-            }
-        }
-        let (sites, marked, nearest, unfilled) = Default::default();
+        let (frontiers, sites, marked, nearest, unfilled) = Default::default();
         Self { cfg, dominators, frontiers, ty: Type::I1, sites, marked, nearest, unfilled }
     }
 
@@ -130,16 +122,18 @@ impl<'a> Ssa<'a> {
         if !self.nearest.is_empty() {
             return;
         }
+        let frontiers = self.frontiers.get_or_insert_with(|| Frontiers::new(self.cfg, self.dominators));
         let mut next = 0;
         while let Some(&block) = self.marked.get(next) {
             next += 1;
-            for &join in &self.frontiers[block] {
+            frontiers.take(self.dominators.subtree(block), |join| {
                 let site = &mut self.sites[join];
                 if !std::mem::replace(&mut site.needs_phi, true) && site.last.is_none() {
                     self.marked.push(join);
                 }
-            }
+            });
         }
+        frontiers.restore();
 
         let subtree = |block| self.dominators.subtree(block);
         self.marked.sort_unstable_by_key(|&block| subtree(block).start);

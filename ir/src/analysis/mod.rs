@@ -7,8 +7,14 @@ mod counter_range;
 mod demanded_bits;
 mod dominators;
 mod facts;
+mod frequency;
+mod frontiers;
+mod induction;
 mod interval;
 mod known_bits;
+mod loops;
+mod probability;
+mod rounds;
 mod tbaa;
 
 pub use address::{Address, Root};
@@ -20,16 +26,11 @@ pub use dominators::Dominators;
 pub use facts::{
     Claim, Fact, Junction, decide, facts_of_condition, facts_on_edge, is_never_null, narrow_by, tested_interval,
 };
+pub use frequency::Frequencies;
+pub use frontiers::Frontiers;
+pub use induction::{ExitTest, Induction, SimpleLoop};
 pub use interval::Interval;
 pub use known_bits::KnownBits;
-mod frequency;
-mod induction;
-mod loops;
-mod probability;
-mod rounds;
-
-pub use frequency::Frequencies;
-pub use induction::{ExitTest, Induction, SimpleLoop};
 pub use loops::Loops;
 pub use probability::Probabilities;
 pub use rounds::Rounds;
