@@ -52,7 +52,7 @@ pub fn optimize(module: &mut Module, effort: Effort, driver: &dyn Driver) -> boo
     for func in take(&mut module.functions) {
         if tables.contains_key(&func.id) { pending.push(func) } else { callees.add(func) }
     }
-    for wave in call_graph::waves(pending, |func| callees.is_worth_waiting_for(module, func)) {
+    for wave in call_graph::waves(module, pending, |func| callees.is_worth_waiting_for(module, func)) {
         let run = |mut func: Function| {
             let inferred = run_table(tables[&func.id], Subject::new(&mut func, module, &callees), driver);
             (func, inferred)
