@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use super::size_of;
+use super::{MAX_INSTS_PER_SIZE, size_of};
 use crate::canon::copy::Outline;
 use crate::{
     CallSite, Constant, FnAttrs, Function, GlobalId, Intrinsic, Linkage, Module, Op, Param, Symbol, Tail, TargetAttrs,
@@ -116,10 +116,11 @@ impl Callee {
 impl Facts {
     fn new(func: &Function) -> Self {
         let outline = Outline::new(func);
+        let size: usize = func.all_insts().map(|inst| size_of(func, inst)).sum();
         let mut facts = Self {
             has_loop: outline.cfg.has_cycle(),
             outline,
-            size: func.all_insts().map(|inst| size_of(func, inst)).sum(),
+            size: size.max(func.all_insts().count() / MAX_INSTS_PER_SIZE),
             is_one_block: func.blocks().count() == 1,
             frame_bytes: 0,
             needs_own_frame: false,

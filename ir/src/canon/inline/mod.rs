@@ -25,6 +25,8 @@ const SOLE_CALL_LIMIT: usize = 600;
 const SOLE_LOOP_LIMIT: usize = 250;
 /// No larger body is searched for what would fold away.
 const MAX_TRIAL_SIZE: usize = 3000;
+/// So many instructions have a size of at least one, or a body of free ones could double at each level of calls.
+const MAX_INSTS_PER_SIZE: usize = 8;
 /// How often a call runs for each of its caller's.
 const COLD_FREQUENCY: f32 = 0.02;
 const HOT_FREQUENCY: f32 = 4.0;
@@ -158,13 +160,14 @@ fn shrinks_to(func: &Function, call: InstId, callee: &Callee, limit: usize) -> b
     };
     let args: ValueList = args.iter().zip(callee.func.params()).map(stand_in).collect();
 
-    let mut size = 0;
+    let (mut size, mut insts) = (0, 0);
     let count = |scratch: &Function, inst| {
         let address = matches!(scratch.op(inst), Op::Load(_) | Op::Store(_)).then(|| scratch.args(inst).last());
         if !address.flatten().is_some_and(|&address| is_on_stack(scratch, address)) {
             size += size_of(scratch, inst);
         }
-        size <= limit
+        insts += 1;
+        size.max(insts / MAX_INSTS_PER_SIZE) <= limit
     };
     BodyCopy::new(&callee.func, &callee.facts().outline, &args).build(&mut scratch, entry, count).is_some()
 }
