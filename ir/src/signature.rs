@@ -152,6 +152,15 @@ pub enum Tail {
     May,
     /// `musttail`
     Must,
+    /// `notail`
+    Never,
+}
+
+impl Tail {
+    /// Whether the call may take the place of its caller's frame.
+    pub fn is_allowed(self) -> bool {
+        matches!(self, Self::May | Self::Must)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

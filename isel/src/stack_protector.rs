@@ -10,7 +10,7 @@
 
 use ir::{
     Access, Align, BlockId, Builder, CallSite, Diagnostic, Flags, FnAttrs, Function, GlobalKind, InstId, IntPredicate,
-    Intrinsic, Loc, Op, Result, RuntimeFn, Shape, Signature, Symbol, Tail, Type, Value,
+    Intrinsic, Loc, Op, Result, RuntimeFn, Shape, Signature, Symbol, Type, Value,
 };
 
 use crate::Context;
@@ -78,7 +78,7 @@ fn may_be_overrun(func: &Function, object: Value, size: u64) -> bool {
 /// The block's return, or the call before it if that may become a jump. Such a callee leaves our frame alone.
 fn exit(func: &Function, block: BlockId) -> Option<InstId> {
     let ret = Some(func.terminator(block)).filter(|&inst| func.op(inst) == Op::Return)?;
-    let is_tail_call = |&inst: &InstId| matches!(func.op(inst), Op::Call(site) if func.calls[site].tail != Tail::No);
+    let is_tail_call = |&inst: &InstId| matches!(func.op(inst), Op::Call(site) if func.calls[site].tail.is_allowed());
     Some(crate::prepare::duplicate_returns::last_work(func, block).filter(is_tail_call).unwrap_or(ret))
 }
 

@@ -57,6 +57,7 @@ impl Recursion {
         let Op::Call(site) = func.op(call) else { return None };
         let signature = &func.calls[site].signature;
         let calls_itself = named_global(func, func.args(call)[0]) == Some(func.id)
+            && func.calls[site].tail != Tail::Never
             && signature.param_types().eq(func.signature.param_types())
             && signature.result.shape == func.signature.result.shape;
         let feeds_join = || func.results(call).len() == 1 && func.sole_user(func.result(call)) == Some(last);

@@ -3,7 +3,7 @@
 //! Optimizers merge all of a function's returns, but only a call that is followed by one can become a jump.
 
 use ir::edges::{EdgeEdits, remove_terminator};
-use ir::{BlockId, Builder, Function, InstId, Intrinsic, Op, Tail, Value, ValueList, fold};
+use ir::{BlockId, Builder, Function, InstId, Intrinsic, Op, Value, ValueList, fold};
 use rustc_hash::FxHashMap;
 
 use crate::Context;
@@ -51,5 +51,5 @@ fn only_returns(func: &Function, block: BlockId) -> bool {
 fn call_before_jump(func: &Function, block: BlockId) -> Option<(InstId, BlockId)> {
     let jump = Some(func.terminator(block)).filter(|&inst| func.op(inst) == Op::Jump)?;
     let call = last_work(func, block)?;
-    matches!(func.op(call), Op::Call(site) if func.calls[site].tail != Tail::No).then(|| (call, func.targets(jump)[0]))
+    matches!(func.op(call), Op::Call(site) if func.calls[site].tail.is_allowed()).then(|| (call, func.targets(jump)[0]))
 }

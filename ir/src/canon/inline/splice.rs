@@ -10,7 +10,7 @@ use crate::{
 pub(super) fn replace_call(func: &mut Function, call: InstId, callee: &Callee) -> Vec<InstId> {
     let Op::Call(site) = func.op(call) else { unreachable!("only a call is inlined") };
     let (args, copies) = arguments(func, call, &callee.func);
-    let keeps_tails = func.calls[site].tail != Tail::No && copies.is_empty();
+    let keeps_tails = func.calls[site].tail.is_allowed() && copies.is_empty();
     let stack = callee
         .facts()
         .needs_own_frame
@@ -34,7 +34,9 @@ pub(super) fn replace_call(func: &mut Function, call: InstId, callee: &Callee) -
     // The callee's arguments may point into the caller's frame.
     for &inst in calls.iter().filter(|_| !keeps_tails) {
         let Op::Call(site) = func.op(inst) else { continue };
-        func.calls[site].tail = Tail::No;
+        if func.calls[site].tail == Tail::May {
+            func.calls[site].tail = Tail::No;
+        }
     }
 
     let results = join_returns(func, call, &returns, rest);

@@ -16,6 +16,7 @@ impl BodyPrinter<'_, '_> {
             Tail::No => "",
             Tail::May => "tail ",
             Tail::Must => "musttail ",
+            Tail::Never => "notail ",
         };
         let args = list(
             self.arguments(signature, &func.args(inst)[1..])

@@ -140,7 +140,7 @@ impl<T: Native> Selector<'_, T> {
             return Ok(false);
         };
         let site = &func.calls[site];
-        if site.tail == Tail::No || site.tail == Tail::May && !self.cx.options.enables("tail-calls") {
+        if !site.tail.is_allowed() || site.tail == Tail::May && !self.cx.options.enables("tail-calls") {
             return Ok(false);
         }
         if self.cpu_intrinsic(call).is_some() {

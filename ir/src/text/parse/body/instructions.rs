@@ -30,7 +30,7 @@ impl Body<'_, '_> {
             b"call" => |body| body.call(Tail::No),
             b"tail" => |body| body.marked_call(Tail::May),
             b"musttail" => |body| body.marked_call(Tail::Must),
-            b"notail" => |body| body.marked_call(Tail::No),
+            b"notail" => |body| body.marked_call(Tail::Never),
             b"invoke" => Self::invoke,
             b"landingpad" => Self::landing_pad,
             b"phi" => Self::phi,
