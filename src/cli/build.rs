@@ -1,6 +1,5 @@
 //! Decides which files to write from which inputs, and writes them.
 
-use std::fs;
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
@@ -61,7 +60,7 @@ impl Product {
 /// Nothing is written until all is compiled.
 pub fn build(driver: &mut Driver, arguments: &Arguments) -> Result<(), Error> {
     let product = Product::wanted(arguments);
-    refuse_to_overwrite(&arguments.inputs, arguments.output.iter())?;
+    files::refuse_to_overwrite(&arguments.inputs, arguments.output.iter())?;
     if product == Product::Executable {
         return link(driver, arguments);
     }
@@ -73,7 +72,7 @@ pub fn build(driver: &mut Driver, arguments: &Arguments) -> Result<(), Error> {
         let path = arguments.output.clone().unwrap_or_else(|| product.default_path(inputs[0], driver.arch()));
         outputs.push((path, bytes));
     }
-    refuse_to_overwrite(&arguments.inputs, outputs.iter().map(|(path, _)| path))?;
+    files::refuse_to_overwrite(&arguments.inputs, outputs.iter().map(|(path, _)| path))?;
     outputs.iter().try_for_each(|(path, bytes)| files::write(path, bytes, Mode::Data))
 }
 
@@ -119,15 +118,5 @@ fn compile(driver: &mut Driver, arguments: &Arguments, inputs: &[&Input], produc
         Product::Dump(Form::Mir) => driver.generate(module, targets::Compiler::machine_ir).map(String::into_bytes),
         Product::Assembly => driver.generate(module, targets::Compiler::assembly).map(String::into_bytes),
         Product::Object | Product::Executable => driver.generate(module, targets::Compiler::object),
-    }
-}
-
-fn refuse_to_overwrite<'a>(inputs: &[PathBuf], mut outputs: impl Iterator<Item = &'a PathBuf>) -> Result<(), Error> {
-    let identity =
-        |path: &PathBuf| fs::canonicalize(path).ok().filter(|real| real.is_file() && !files::is_standard(path));
-    let inputs: Vec<_> = inputs.iter().filter_map(identity).collect();
-    match outputs.find(|output| identity(output).is_some_and(|output| inputs.contains(&output))) {
-        Some(output) => Err(Error::new(format!("'{}' is both an input and the output", output.display()))),
-        None => Ok(()),
     }
 }

@@ -3,7 +3,7 @@
 use std::fs::{self, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Error;
 
@@ -34,6 +34,18 @@ pub fn read(path: &Path) -> Result<(String, Vec<u8>), Error> {
     };
     outcome.map_err(|error| Error::new(format!("cannot read '{name}': {error}")))?;
     Ok((name, bytes))
+}
+
+pub fn refuse_to_overwrite<'a>(
+    inputs: &[PathBuf],
+    mut outputs: impl Iterator<Item = &'a PathBuf>,
+) -> Result<(), Error> {
+    let identity = |path: &PathBuf| fs::canonicalize(path).ok().filter(|real| real.is_file() && !is_standard(path));
+    let inputs: Vec<_> = inputs.iter().filter_map(identity).collect();
+    match outputs.find(|output| identity(output).is_some_and(|output| inputs.contains(&output))) {
+        Some(output) => Err(Error::new(format!("'{}' is both an input and the output", output.display()))),
+        None => Ok(()),
+    }
 }
 
 pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<(), Error> {

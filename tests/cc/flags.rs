@@ -28,6 +28,8 @@ fn inputs_of_every_kind_link(scratch: &Scratch) {
         ("minicc -D BASE=1 main.c answer.c", "3\n"),
         ("minicc @words", "5\n"),
         ("minicc -DFIVE=5 main.o five.S", "5\n"),
+        ("minicc -DFIVE=__BMI2__ -mbmi2 main.o five.S", "1\n"),
+        ("minicc -DFIVE=__BMI2__ -march=x86-64-v3 main.o five.S", "1\n"),
         ("minicc -S answer.c && minicc -c answer.s -o assembled.o && minicc main.o assembled.o", "42\n"),
         ("minicc -E answer.c -o answer.i && minicc main.o answer.i", "42\n"),
         ("minicc --emit=ir answer.c -o answer.ll && minicc main.c answer.ll", "42\n"),
@@ -112,6 +114,7 @@ fn other_flags_are_refused(scratch: &Scratch) {
     }
     for (script, message) in [
         ("minicc main.c -I", "the flag '-I' needs a value"),
+        ("minicc -E main.c -o main.c", "'main.c' is both an input and the output"),
         ("minicc -x c++ main.c", "the language 'c++' is not supported"),
         ("minicc answer.h", "precompiling the header 'answer.h' is not supported"),
         (

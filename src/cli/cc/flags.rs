@@ -41,7 +41,7 @@ const TABLE: &[(Role, &str)] = &[
     (Role::Means("--mcpu="), "--cuda-gpu-arch=* --offload-arch=*"),
     (Role::Means("-O1"), "-O -Og"),
     (Role::Means("-ffast-math -O3"), "-Ofast"),
-    (Role::Means("--disable=tail-calls"), "-fno-optimize-sibling-calls"),
+    (Role::Means("--disable=tail-calls,tail-recursion"), "-fno-optimize-sibling-calls"),
     (Role::Language, "-x:"),
     (Role::Query, "-dumpmachine -dumpversion -dumpfullversion -print-* --print-*"),
     (Role::Stop, "-E -M -MM -fsyntax-only"),
@@ -64,8 +64,9 @@ const TABLE: &[(Role, &str)] = &[
     (Role::Assembler, "-Wa,* -Xassembler:"),
     (
         Role::FrontEnd,
-        "-I: -D: -undef -U: -include: -imacros: -isystem: -iquote: -idirafter: -isysroot: -iprefix: -iwithprefix* \
-         -nostdinc -nostdlibinc -nobuiltininc -Xpreprocessor: -P -C -CC -H -dM -dD -dI -trigraphs \
+        "-I: -D: -undef -U: -include: -imacros: -isystem: -iquote: -idirafter: -isysroot: -iprefix: \
+         -iwithprefixbefore: -iwithprefix: -nostdinc -nostdlibinc -nobuiltininc -Xpreprocessor: \
+         -P -C -CC -H -dM -dD -dI -trigraphs \
          -MD -MMD -MP -MG -MF: -MT: -MQ: -std=* --std=* -ansi -pedantic -pedantic-errors -w -Qunused-arguments \
          --cuda-path=* -nocudainc -nocudalib --cuda-feature=* \
          -f±diagnostics-* -f±color-diagnostics -f±caret-diagnostics -f±show-* -fmessage-length=* -ferror-limit=* \

@@ -31,6 +31,7 @@ pub fn to_ir(input: &Input, arguments: &Arguments) -> Result<Vec<u8>, Error> {
 
 /// For `-E`, `-M` and `-fsyntax-only`.
 pub fn run_alone(arguments: &Arguments) -> Result<(), Error> {
+    files::refuse_to_overwrite(&arguments.inputs, arguments.output.iter())?;
     let mut clang = clang(&arguments.cc.files().collect::<Vec<_>>(), arguments)?;
     clang.args(arguments.cc.words_for(&[Role::Stop]));
     clang.args(arguments.output.iter().flat_map(|path| ["-o".as_ref(), path.as_os_str()]));
@@ -67,10 +68,15 @@ fn cpu_flags(arguments: &Arguments) -> Result<Vec<String>, Error> {
     if arguments.mtriple.is_some() || !tools::is_host(request.arch()) {
         flags.push(format!("--target={}", request.triple()));
     }
-    let cpu_flag = if request.arch() == Arch::AArch64 { "-mcpu" } else { "-march" };
-    flags.extend(request.revision.map(|revision| format!("-march={revision}")));
-    flags.extend(request.cpu.map(|cpu| format!("{cpu_flag}={cpu}")));
+    flags.extend(processor_flags(&request));
     Ok(flags)
+}
+
+/// As both clang and gcc spell them.
+pub fn processor_flags(request: &settings::Request) -> impl Iterator<Item = String> {
+    let cpu_flag = if request.arch() == Arch::AArch64 { "-mcpu" } else { "-march" };
+    let revision = request.revision.map(|revision| format!("-march={revision}"));
+    revision.into_iter().chain(request.cpu.map(|cpu| format!("{cpu_flag}={cpu}")))
 }
 
 fn gpu_flags(arguments: &Arguments) -> Result<Vec<String>, Error> {

@@ -7,21 +7,25 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::{Input, Role, front_end, tools};
+use super::{Flag, Input, Role, front_end, tools};
 use crate::Error;
 use crate::cli::arguments::{Arguments, Relocation};
+use crate::cli::settings::Request;
 use crate::triple::Arch;
+
+/// How those of clang's flags start that bear on a `.S` file. The processor's features define macros.
+const PREPROCESSOR_FLAGS: &str = "-I -D -U -i -M -Wp, -Xpreprocessor -undef -nostdinc -m";
 
 /// Gives the object's bytes.
 pub fn assemble(input: &Input, arch: Arch, arguments: &Arguments) -> Result<Vec<u8>, Error> {
     let folder = tempfile::tempdir().map_err(failure)?;
     let object = folder.path().join("assembled.o");
-    let is_for_preprocessor = |name: &str| ["-I", "-D", "-U", "-i", "-M", "-Wp,"].iter().any(|it| name.starts_with(it));
-    let for_preprocessor = arguments.cc.with_role(&[Role::FrontEnd]).filter(|flag| is_for_preprocessor(&flag.name()));
+    let is_for_preprocessor = |flag: &&Flag| PREPROCESSOR_FLAGS.split(' ').any(|start| flag.name().starts_with(start));
+    let for_preprocessor = arguments.cc.with_role(&[Role::FrontEnd, Role::Code]).filter(is_for_preprocessor);
 
     let mut cc = tools::cc(arch)?;
+    cc.args(front_end::processor_flags(&Request::of(arguments)?));
     cc.args(for_preprocessor.flat_map(|flag| &flag.words)).args(front_end::dependency_names(input, arguments));
-    cc.args(arguments.march.iter().filter(|name| name.starts_with("armv")).map(|name| format!("-march={name}")));
     cc.args(arguments.cc.words_for(&[Role::Assembler, Role::Position, Role::Everywhere]));
     cc.args(["-Wa,--noexecstack", "-c", "-x", &input.language.to_string()]).arg(&input.path).arg("-o").arg(&object);
     tools::succeed(&mut cc, &arguments.cc)?;
