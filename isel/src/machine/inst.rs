@@ -190,6 +190,11 @@ impl<E> Inst<E> {
         self.defs().filter_map(Reg::physical).collect()
     }
 
+    /// Its results' registers, and those that it destroys on the way.
+    pub fn overwritten(&self) -> RegSet {
+        self.physical_results().union(self.form.clobbers)
+    }
+
     pub fn cond(&self) -> Option<Cond> {
         self.args.iter().find_map(|arg| if let Arg::Cond(cond) = arg { Some(*cond) } else { None })
     }

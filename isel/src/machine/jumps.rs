@@ -54,7 +54,7 @@ fn position_for<T: Target>(block: &Block<T::Encoding>, moves: &[Inst<T::Encoding
     let passed = &block.insts[position..];
     let all =
         |insts: &[Inst<_>], regs: fn(&Inst<_>) -> RegSet| insts.iter().map(regs).fold(RegSet::EMPTY, RegSet::union);
-    let (reads, writes) = (all(passed, Inst::physical_inputs), all(passed, Inst::physical_results));
+    let (reads, writes) = (all(passed, Inst::physical_inputs), all(passed, Inst::overwritten));
     let flags_are_dead = passed[0].form.writes == FlagSet::ALL && passed[0].flags_read::<T>().is_empty();
     (all(moves, Inst::physical_results).intersection(kept.union(reads).union(writes)).is_empty()
         && all(moves, Inst::physical_inputs).intersection(writes).is_empty()
@@ -68,7 +68,7 @@ fn live_registers<E>(machine: &MachineFunction<E>) -> SecondaryMap<Label, RegSet
     for (label, block) in &machine.blocks {
         for inst in &block.insts {
             live[label] = live[label].union(inst.physical_inputs().without(written[label]));
-            written[label] = written[label].union(inst.physical_results()).union(inst.form.clobbers);
+            written[label] = written[label].union(inst.overwritten());
         }
     }
     loop {

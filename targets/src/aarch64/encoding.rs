@@ -28,6 +28,8 @@ pub struct Encoding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pseudo {
     Marker,
+    /// No instruction, but `merge` moves no access across it.
+    Barrier,
     Constant,
     AddressOf,
     /// Lowers the stack pointer by at least its operand, and touches each page on the way.

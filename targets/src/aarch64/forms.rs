@@ -73,6 +73,7 @@ forms! {
     fn on_scalars;
 
     MARKER: Form = pseudo(Pseudo::Marker, &[]).kind(Kind::Effect);
+    BARRIER: Form = pseudo(Pseudo::Barrier, &[]).kind(Kind::Effect);
     CONSTANT: Form = pseudo(Pseudo::Constant, &[Def(X), Role::Imm]);
     ADDRESS_OF: Form = pseudo(Pseudo::AddressOf, &[Def(X), Role::Mem]).kind(Kind::Address);
 

@@ -52,7 +52,10 @@ pub fn compare_and_exchange(sel: &mut Selector, inst: InstId, access: Access) {
 }
 
 pub fn fence(sel: &mut Selector, ordering: AtomicOrdering, scope: SyncScope) {
-    if scope != SyncScope::SingleThread {
-        sel.effect(if ordering == AtomicOrdering::Acquire { &DMB_LOADS } else { &DMB }, ());
-    }
+    let form = match (scope, ordering) {
+        (SyncScope::SingleThread, _) => &BARRIER,
+        (_, AtomicOrdering::Acquire) => &DMB_LOADS,
+        _ => &DMB,
+    };
+    sel.effect(form, ());
 }

@@ -45,7 +45,10 @@ pub fn instruction(sel: &mut Selector, inst: InstId) -> Result<()> {
         (Op::Return, _) => sel.select_return(inst)?,
         (Op::Call(_), _) if let Some(name) = sel.cpu_intrinsic(inst) => vector::call(sel, inst, name)?,
         (Op::Call(site), _) => sel.select_call(inst, &func.calls[site])?,
-        (Op::InlineAsm(asm), _) => sel.barrier(inst, &func.asms[asm])?,
+        (Op::InlineAsm(asm), _) => {
+            sel.barrier(inst, &func.asms[asm])?;
+            sel.effect(&BARRIER, ());
+        }
         (Op::Overflow(op), &[a, b]) => carry::overflow(sel, inst, op, a, b),
         (Op::AddCarry | Op::SubBorrow, _) => carry::with_carry(sel, inst),
         (Op::MulWide(signedness), _) => multiply::both_halves(sel, inst, signedness),
