@@ -1,7 +1,8 @@
 //! Which symbols code may reach directly, and which only through a slot.
 
-use ir::{GlobalKind, Linkage, Module, Symbol, Visibility};
+use ir::{Constant, GlobalKind, Linkage, Module, Symbol, Visibility};
 use isel::code::{Reference, Via};
+use isel::machine::{Address, Base};
 
 /// Where the code may be loaded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,5 +29,13 @@ impl RelocationModel {
             _ => global.visibility == Visibility::Hidden,
         };
         Reference { symbol, via: if is_near { Via::Direct } else { Via::Got } }
+    }
+
+    /// The constant as an address relative to the code, if it is at most `max_offset` from a symbol that has one.
+    pub(crate) fn near_address(self, module: &Module, constant: &Constant, max_offset: u64) -> Option<Address> {
+        let &Constant::Address(symbol, offset) = constant else { return None };
+        let reference = self.reference(module, symbol);
+        let is_near = reference.via == Via::Direct && offset.unsigned_abs() <= max_offset;
+        is_near.then(|| Address::new(Base::Symbol(reference), offset as i32))
     }
 }

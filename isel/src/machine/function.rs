@@ -135,6 +135,19 @@ pub struct FrameNeeds {
 impl FrameNeeds {
     /// No area is larger, so that any offset in the frame, plus as much again, fits 32 bits.
     pub const MAX_BYTES: u32 = 1 << 30;
+    /// The stack's guard is at least this large, so a frame must touch memory at least this often.
+    pub const PAGE: i32 = 4096;
+
+    /// Whether the stack pointer, which calls leave at `stack_align`, is at an unknown distance from the frame's top. The
+    /// frame pointer must then serve in its place.
+    pub fn is_floating(&self, stack_align: Align) -> bool {
+        self.is_dynamic || self.outgoing_align > stack_align
+    }
+
+    /// Whether the allocator must leave the frame pointer alone.
+    pub fn reserves_frame_pointer(&self, stack_align: Align) -> bool {
+        self.wants_frame_pointer || self.is_floating(stack_align)
+    }
 }
 
 impl<E> MachineFunction<E> {

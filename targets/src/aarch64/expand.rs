@@ -2,7 +2,7 @@
 
 use ir::{Align, Type};
 use isel::code::{Unwind, Via};
-use isel::machine::{Address, AddressMode, Arg, Base, Inputs, Kind, Labels, Reg};
+use isel::machine::{Address, AddressMode, Arg, Base, FrameNeeds, Inputs, Kind, Labels, Reg};
 
 use super::encoding::{self, Pseudo};
 use super::forms::*;
@@ -12,8 +12,6 @@ use super::operand::{self, Operand};
 use super::regs::{SCRATCH, SP, cc, x};
 use super::{Form, Inst, Item};
 
-/// The stack's guard is at least this large, so a frame must touch memory at least this often.
-pub const PAGE: i32 = 4096;
 const WORD: Type = Type::I64;
 
 /// The end of a listing.
@@ -136,7 +134,7 @@ impl Code<'_> {
         let next_page = labels.fresh();
         self.0.push(Item::Label(next_page));
         self.emit(&PROBE, (Address::at(SP),));
-        self.emit(SUB.imm.of(WORD), (SP, SP, i64::from(PAGE)));
+        self.emit(SUB.imm.of(WORD), (SP, SP, i64::from(FrameNeeds::PAGE)));
         self.emit(&CMP_SP, (SP, SCRATCH));
         self.emit(&B_COND, (cc::HIGHER, next_page));
         self.emit(&SET_RESERVED, (SP, SCRATCH));

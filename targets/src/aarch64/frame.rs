@@ -10,14 +10,14 @@ use isel::machine::{Address, AddressMode, Area, Bank, FrameNeeds, Labels, PhysRe
 use smallvec::SmallVec;
 
 use super::encoding::Encoding;
-use super::expand::{Code, PAGE};
+use super::expand::Code;
 use super::forms::*;
 use super::regs::{FP, LR, SCRATCH, SP, dwarf};
 use super::{Inst, Item, operand};
 
 pub const STACK_ALIGN: Align = Align::at_least(16);
 /// Less than this is reserved without touching it. With the callee's first store, that stays short of a page.
-const MAX_UNPROBED: i32 = PAGE / 2;
+const MAX_UNPROBED: i32 = FrameNeeds::PAGE / 2;
 
 pub struct Frame {
     has_record: bool,
@@ -34,14 +34,9 @@ pub struct Frame {
     align: Align,
 }
 
-/// Whether the stack pointer's distance from the CFA is unknown, so that the frame pointer must serve in its place.
-pub fn is_floating(needs: &FrameNeeds) -> bool {
-    needs.is_dynamic || needs.outgoing_align > STACK_ALIGN
-}
-
 impl isel::Frame<Encoding> for Frame {
     fn new(needs: &FrameNeeds, saved: RegSet) -> Self {
-        let is_floating = is_floating(needs);
+        let is_floating = needs.is_floating(STACK_ALIGN);
         let has_record = is_floating || needs.wants_frame_pointer && (needs.has_calls || needs.links_leaf);
         let linkage = has_record.then_some(FP).into_iter().chain((has_record || needs.has_calls).then_some(LR));
         let regs: SmallVec<[_; 20]> = linkage.chain(saved.iter()).collect();

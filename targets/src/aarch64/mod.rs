@@ -119,7 +119,7 @@ impl Native for AArch64 {
 
     /// A leaf that makes no frame record still leaves its caller's in the frame pointer.
     fn allocatable(needs: &FrameNeeds) -> RegSet {
-        let reserved: &[_] = if needs.wants_frame_pointer || frame::is_floating(needs) { &[regs::FP] } else { &[] };
+        let reserved: &[_] = if needs.reserves_frame_pointer(frame::STACK_ALIGN) { &[regs::FP] } else { &[] };
         regs::ALLOCATABLE.without(RegSet::of(reserved))
     }
 

@@ -16,8 +16,6 @@ use super::{Form, Inst, Item};
 pub const STACK_ALIGN: Align = Align::at_least(16);
 /// Bytes below the stack pointer that no signal handler touches.
 const RED_ZONE: i32 = 128;
-/// The stack's guard is at least this large, so a frame must touch memory at least this often.
-const PAGE: i32 = 4096;
 const WORD: Type = Type::I64;
 
 pub struct Frame {
@@ -33,13 +31,9 @@ pub struct Frame {
     align: Align,
 }
 
-pub fn has_frame_pointer(needs: &FrameNeeds) -> bool {
-    needs.wants_frame_pointer || needs.is_dynamic || needs.outgoing_align > STACK_ALIGN
-}
-
 impl isel::Frame<Encoding> for Frame {
     fn new(needs: &FrameNeeds, saved: RegSet) -> Self {
-        let has_frame_pointer = has_frame_pointer(needs);
+        let has_frame_pointer = needs.reserves_frame_pointer(STACK_ALIGN);
         let saved: SmallVec<_> = has_frame_pointer.then_some(RBP).into_iter().chain(saved.iter()).collect();
         let pushed = 8 * (1 + saved.len() as i32);
         let align = needs.outgoing_align.max(STACK_ALIGN);
@@ -77,7 +71,7 @@ impl isel::Frame<Encoding> for Frame {
             }
             out.push(Item::Unwind(Unwind::Saved(dwarf(reg), -depth)));
         }
-        if self.reserved >= PAGE {
+        if self.reserved >= FrameNeeds::PAGE {
             self.reserve_pages(out, labels);
         } else if self.reserved > 0 {
             emit(out, SUB.imm.of(WORD), (RSP, i64::from(self.reserved)));
@@ -168,7 +162,7 @@ fn probe_down_to(out: &mut Vec<Item>, labels: &mut Labels, bottom: Arg) {
     let next_page = labels.fresh();
     out.push(Item::Label(next_page));
     probe(out);
-    emit(out, SUB.imm.of(WORD), (RSP, i64::from(PAGE)));
+    emit(out, SUB.imm.of(WORD), (RSP, i64::from(FrameNeeds::PAGE)));
     emit(out, CMP.of(WORD), (RSP, bottom));
     emit(out, &JCC, (cc::ABOVE, next_page));
     emit(out, &MOV64, (RSP, bottom));

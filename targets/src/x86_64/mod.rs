@@ -113,7 +113,8 @@ impl Native for X86_64 {
     const CALLEE_SAVED: RegSet = regs::CALLEE_SAVED;
 
     fn allocatable(needs: &FrameNeeds) -> RegSet {
-        let reserved: &[_] = if frame::has_frame_pointer(needs) { &[regs::RSP, regs::RBP] } else { &[regs::RSP] };
+        let reserved: &[_] =
+            if needs.reserves_frame_pointer(frame::STACK_ALIGN) { &[regs::RSP, regs::RBP] } else { &[regs::RSP] };
         regs::ALL.without(RegSet::of(reserved))
     }
 

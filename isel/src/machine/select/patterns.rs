@@ -4,6 +4,7 @@ use ir::{BinOp, CastOp, Constant, Diagnostic, Flags, Op, Result, Type, UnOp, Val
 use smallvec::SmallVec;
 
 use super::Selector;
+use crate::code::{Reference, Via};
 use crate::machine::{Address, Data, Reg};
 use crate::{Native, Target};
 
@@ -93,6 +94,21 @@ impl<T: Target> Selector<'_, T> {
 }
 
 impl<T: Native> Selector<'_, T> {
+    /// What a call of `callee` names, unless it must go through a register.
+    pub fn named_callee(&self, callee: Value) -> Option<Reference> {
+        self.named(callee, Via::Plt)
+    }
+
+    /// What the operand of `llvm.threadlocal.address` names.
+    pub fn named_thread_local(&self, variable: Value) -> Reference {
+        self.named(variable, Via::TlsDynamic).expect("it names a symbol")
+    }
+
+    fn named(&self, pointer: Value, via: Via) -> Option<Reference> {
+        let &Constant::Address(symbol, 0) = self.func.as_constant(pointer)? else { return None };
+        Some(Reference { symbol, via })
+    }
+
     /// Follows the chain of saved frame pointers from `own`, the function's, for `depth` steps.
     pub fn outer_frame(&mut self, own: Reg, depth: u64) -> Result<Reg> {
         if depth > MAX_FRAME_DEPTH {

@@ -1,10 +1,10 @@
 //! Matches pointer arithmetic to a base with an offset, or with an index that is scaled by the size of the access.
 
-use ir::{Constant, Op, Symbol, Type, Value};
-use isel::code::Via;
+use ir::{Op, Symbol, Type, Value};
+use isel::code::Reference;
 use isel::machine::{Address, AddressMode, Base, Reg};
 
-use super::{constants, integer, multiply, operand};
+use super::{integer, multiply, operand};
 use crate::aarch64::Selector;
 use crate::aarch64::forms::{ADD, SUB};
 use crate::aarch64::operand::{Extension, Shift, fits, fits_pair};
@@ -106,15 +106,12 @@ pub fn compute(sel: &mut Selector, base: Value, index: Value, stride: u32) -> Re
 
 /// A symbol that code can address relative to itself.
 pub fn symbol(sel: &Selector, pointer: Value) -> Option<Address> {
-    let &Constant::Address(symbol, offset) = sel.func.as_constant(pointer)? else { return None };
-    let reference = constants::reference(sel, symbol);
-    let is_near = reference.via == Via::Direct && offset.unsigned_abs() <= MAX_OFFSET;
-    is_near.then(|| Address::new(Base::Symbol(reference), offset as i32))
+    sel.target.relocation.near_address(sel.cx.module, sel.func.as_constant(pointer)?, MAX_OFFSET)
 }
 
 /// An access scales the low bits of a symbol's address like any offset.
 fn is_aligned(sel: &Selector, address: Address, size: u32) -> bool {
-    let Base::Symbol(isel::code::Reference { symbol: Symbol::Global(id), .. }) = address.base else { return false };
+    let Base::Symbol(Reference { symbol: Symbol::Global(id), .. }) = address.base else { return false };
     sel.cx.module.globals[id].align.bytes() >= size.into() && address.offset % size as i32 == 0
 }
 

@@ -1,7 +1,6 @@
 //! The call instruction itself, and what a function does with its own frame.
 
-use ir::{Constant, Result, Type, Value};
-use isel::code::{Reference, Via};
+use ir::{Result, Type, Value};
 use isel::machine::{Address, Area, Arg, Base, CallKind, Reg};
 use smallvec::SmallVec;
 
@@ -13,9 +12,9 @@ use crate::aarch64::regs::{FP, SP};
 
 pub fn call(sel: &mut Selector, callee: Value, kind: CallKind, fixed: &[Arg]) {
     let (direct, indirect) = if kind == CallKind::Tail { (&TAIL_CALL, &TAIL_CALL_INDIRECT) } else { (&BL, &BLR) };
-    let (form, callee) = match sel.func.as_constant(callee) {
-        Some(&Constant::Address(symbol, 0)) => (direct, Reference { symbol, via: Via::Plt }.into()),
-        _ => (indirect, sel.reg(callee).into()),
+    let (form, callee) = match sel.named_callee(callee) {
+        Some(named) => (direct, named.into()),
+        None => (indirect, sel.reg(callee).into()),
     };
     let args: SmallVec<[Arg; 8]> = [callee].iter().chain(fixed).copied().collect();
     sel.effect(form, &args[..]);

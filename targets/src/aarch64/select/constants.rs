@@ -1,7 +1,7 @@
 //! Puts constants and the addresses of symbols in registers, without touching the flags.
 
 use ir::{Constant, Symbol, Type, Value};
-use isel::code::{Reference, Via};
+use isel::code::Via;
 use isel::machine::{Address, Bank, Base, Reg, RegType};
 
 use super::{address, casts, integer::add_constant, memory, vector};
@@ -57,14 +57,10 @@ pub fn in_v_register(sel: &mut Selector, ty: Type, bits: u128) -> Reg {
     }
 }
 
-pub fn reference(sel: &Selector, symbol: Symbol) -> Reference {
-    sel.target.relocation.reference(sel.cx.module, symbol)
-}
-
 /// Selects `llvm.threadlocal.address`, by way of the variable's descriptor.
 pub fn find_thread_local(sel: &mut Selector, variable: Value) -> Reg {
-    let Some(&Constant::Address(symbol, 0)) = sel.func.as_constant(variable) else { unreachable!("it names a symbol") };
-    let distance = sel.emit(&FIND_THREAD_LOCAL, (Reference { symbol, via: Via::TlsDynamic },));
+    let variable = sel.named_thread_local(variable);
+    let distance = sel.emit(&FIND_THREAD_LOCAL, (variable,));
     from_thread_pointer(sel, distance)
 }
 
@@ -75,7 +71,7 @@ fn from_thread_pointer(sel: &mut Selector, distance: Reg) -> Reg {
 
 /// An address that takes more than a page and an offset into it.
 fn far_address(sel: &mut Selector, symbol: Symbol, offset: i64) -> Reg {
-    let reference = reference(sel, symbol);
+    let reference = sel.target.relocation.reference(sel.cx.module, symbol);
     let named = Address::new(Base::Symbol(reference), 0);
     let address = match reference.via {
         Via::Direct => sel.emit(&ADDRESS_OF, (named,)),

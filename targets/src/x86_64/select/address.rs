@@ -1,10 +1,9 @@
 //! Matches pointer arithmetic and sums to `base + index * scale + offset`.
 
-use ir::{BinOp, Constant, Op, Type, Value};
-use isel::code::Via;
+use ir::{BinOp, Op, Type, Value};
 use isel::machine::{Address, Base, Reg};
 
-use super::{constants, integer, operand};
+use super::{integer, operand};
 use crate::x86_64::Selector;
 use crate::x86_64::forms::{ADD, LEA};
 
@@ -109,10 +108,7 @@ fn to_address(sel: &mut Selector, Sum { base, index, offset }: Sum) -> Address {
 
 /// A symbol that an instruction can address relative to itself.
 pub fn symbol(sel: &Selector, pointer: Value) -> Option<Address> {
-    let &Constant::Address(symbol, offset) = sel.func.as_constant(pointer)? else { return None };
-    let reference = constants::reference(sel, symbol);
-    let is_near = reference.via == Via::Direct && offset.unsigned_abs() <= MAX_OFFSET;
-    is_near.then(|| Address::new(Base::Symbol(reference), offset as i32))
+    sel.target.relocation.near_address(sel.cx.module, sel.func.as_constant(pointer)?, MAX_OFFSET)
 }
 
 /// `a + b` as one `lea`, if that absorbs an operand's own add or shift. `b` is the constant, if either is.

@@ -1,7 +1,6 @@
 //! The call instruction itself, and the start of a variadic function's argument list.
 
-use ir::{Constant, Type, Value};
-use isel::code::{Reference, Via};
+use ir::{Type, Value};
 use isel::machine::{Address, Area, Arg, Bank, Base, CallKind, CallPlan};
 use smallvec::SmallVec;
 
@@ -12,13 +11,11 @@ use crate::x86_64::forms::*;
 use crate::x86_64::regs::RAX;
 
 pub fn call(sel: &mut Selector, callee: Value, kind: CallKind, plan: &CallPlan, fixed: &[Arg]) {
-    let (form, callee) = match (sel.func.as_constant(callee), kind) {
-        (Some(&Constant::Address(symbol, 0)), _) => {
-            let form = if kind == CallKind::Tail { &TAIL_CALL } else { &CALL };
-            (form, Reference { symbol, via: Via::Plt }.into())
-        }
-        (_, CallKind::Returning) => (&CALL_INDIRECT, operand::exact(sel, callee)),
-        (_, CallKind::Tail) => (&TAIL_CALL_INDIRECT, sel.reg(callee).into()),
+    let (form, callee) = match (sel.named_callee(callee), kind) {
+        (Some(named), CallKind::Returning) => (&CALL, named.into()),
+        (Some(named), CallKind::Tail) => (&TAIL_CALL, named.into()),
+        (None, CallKind::Returning) => (&CALL_INDIRECT, operand::exact(sel, callee)),
+        (None, CallKind::Tail) => (&TAIL_CALL_INDIRECT, sel.reg(callee).into()),
     };
     let mut args: SmallVec<[Arg; 8]> = [callee].iter().chain(fixed).copied().collect();
     if plan.spare.is_some() {

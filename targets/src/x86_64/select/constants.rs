@@ -1,7 +1,7 @@
 //! Puts constants and the addresses of symbols in registers, without touching the flags.
 
 use ir::{Constant, Symbol, Type, Value};
-use isel::code::{Reference, Via};
+use isel::code::Via;
 use isel::machine::{Address, Bank, Base, Reg, RegType};
 
 use super::{address, memory};
@@ -38,11 +38,6 @@ pub fn integer(sel: &mut Selector, value: u64) -> Reg {
     sel.emit(form, (value as i64,))
 }
 
-/// How code gets at a symbol's address.
-pub fn reference(sel: &Selector, symbol: Symbol) -> Reference {
-    sel.target.relocation.reference(sel.cx.module, symbol)
-}
-
 /// A word of the C library's block for this thread. The first holds the block's own address.
 pub fn from_thread(sel: &mut Selector, offset: i32) -> Reg {
     sel.emit(&LOAD_FROM_THREAD, (Address::new(Base::None, offset),))
@@ -50,13 +45,13 @@ pub fn from_thread(sel: &mut Selector, offset: i32) -> Reg {
 
 /// Selects `llvm.threadlocal.address`.
 pub fn find_thread_local(sel: &mut Selector, variable: Value) -> Reg {
-    let Some(&Constant::Address(symbol, 0)) = sel.func.as_constant(variable) else { unreachable!("it names a symbol") };
-    sel.emit(&FIND_THREAD_LOCAL, (Reference { symbol, via: Via::TlsDynamic },))
+    let variable = sel.named_thread_local(variable);
+    sel.emit(&FIND_THREAD_LOCAL, (variable,))
 }
 
 /// An address that takes more than one `lea`.
 fn far_address(sel: &mut Selector, symbol: Symbol, offset: i64) -> Reg {
-    let reference = reference(sel, symbol);
+    let reference = sel.target.relocation.reference(sel.cx.module, symbol);
     let named = Address::new(Base::Symbol(reference), 0);
     let address = match reference.via {
         Via::Direct => sel.emit(LEA.of(Type::PTR), (named,)),
