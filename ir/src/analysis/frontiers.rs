@@ -17,7 +17,7 @@ const NO_EDGE: u32 = u32::MAX;
 pub struct Frontiers {
     /// The edges into joins, by source.
     edges: Vec<Edge>,
-    /// Node `n` holds the lower of nodes `2n` and `2n + 1`. The second half has the barriers of the edges not yet taken.
+    /// Node `n` holds the lower of nodes `2n` and `2n + 1`. The leaves are the barriers of the edges not yet taken.
     barriers: Vec<u32>,
     /// The nodes that have changed, each with what it held before.
     trail: Vec<(usize, u32)>,

@@ -1,4 +1,4 @@
-; Small as they are, these callees stay calls. Only the last, whose definitions are all alike, is inlined.
+; Small as they are, these callees stay calls. Only the last three are inlined.
 
 ; RUN: -O3 --emit=ir
 ; CHECK-LABEL: define void @caller(
@@ -11,8 +11,9 @@
 ; CHECK: @grows(
 ; CHECK: @large_frame(
 ; CHECK: @protected(
+; CHECK: @no_builtins(
 ; CHECK: @small(i64
-; CHECK-NOT: @one_definition(
+; CHECK-NOT: @{{one_definition|ignores_the_rest|protected_but_forced}}(
 ; CHECK: ret void
 define void @caller(i32 %x, ptr %p) {
   call void @weak()
@@ -24,8 +25,11 @@ define void @caller(i32 %x, ptr %p) {
   call void @grows(i32 %x)
   call void @large_frame()
   call void @protected()
+  call void @no_builtins()
   call void @small(i64 1)
   call void @one_definition()
+  call void (ptr, ...) @ignores_the_rest(ptr %p, i32 %x)
+  call void @protected_but_forced()
   ret void
 }
 
@@ -38,7 +42,9 @@ define void @interposable() {
 }
 
 define internal void @variadic(...) {
-  call void @opaque(ptr null)
+  %list = alloca [4 x ptr]
+  call void @llvm.va_start.p0(ptr %list)
+  call void @opaque(ptr %list)
   ret void
 }
 
@@ -81,6 +87,11 @@ define internal void @protected() sspstrong {
   ret void
 }
 
+define internal void @no_builtins() "no-builtins" {
+  call void @opaque(ptr null)
+  ret void
+}
+
 define internal void @small(ptr %p) {
   call void @opaque(ptr %p)
   ret void
@@ -91,6 +102,18 @@ define linkonce_odr void @one_definition() {
   ret void
 }
 
+define internal void @ignores_the_rest(ptr %p, ...) {
+  call void @opaque(ptr %p)
+  ret void
+}
+
+define available_externally void @protected_but_forced() alwaysinline sspstrong {
+  %room = alloca [16 x i8]
+  call void @opaque(ptr %room)
+  ret void
+}
+
+declare void @llvm.va_start.p0(ptr)
 declare void @opaque(ptr)
 declare i32 @setjmp(ptr) returns_twice
 

@@ -82,7 +82,7 @@ pub(super) struct Facts {
     pub frame_bytes: u64,
     /// It grows its frame, or asks where that is. Only `alwaysinline` overrides this.
     pub needs_own_frame: bool,
-    /// It recurses, has labels, or makes a call that depends on which function makes it.
+    /// It recurses, has labels, reads variadic arguments, or makes a call that depends on which function makes it.
     is_bound_to_place: bool,
 }
 
@@ -96,20 +96,27 @@ impl Callee {
         let (ours, theirs) = (module.declaration(self.func.id), module.declaration(caller));
         let (declared, given) = (&*self.func.signature, &site.signature);
         let passes_alike = |(a, b): (&Param, &Param)| a.shape == b.shape && a.byval.is_some() == b.byval.is_some();
-        let protection = |attrs: FnAttrs| (attrs & (FnAttrs::SSP | FnAttrs::SSPSTRONG | FnAttrs::SSPREQ)).bits();
+        let spare_args = given.params.len().checked_sub(declared.params.len());
         let is_same_everywhere = matches!(
             module.globals[self.func.id].linkage,
             Linkage::LinkonceOdr | Linkage::WeakOdr | Linkage::AvailableExternally
         );
         (is_same_everywhere || module.has_final_definition(self.func.id))
-            && (declared.fixed_params, declared.params.len()) == (None, given.params.len())
+            && spare_args.is_some_and(|spare| spare == 0 || declared.fixed_params.is_some())
             && declared.params.iter().zip(&given.params).chain([(&declared.result, &given.result)]).all(passes_alike)
             && ours.kernel.is_none()
             && !ours.attrs.contains(FnAttrs::RETURNS_TWICE)
             && ours.personality.is_none_or(|personality| theirs.personality == Some(personality))
             && runs_wherever(&ours.target, &theirs.target)
             && !self.facts().is_bound_to_place
-            && (protection(ours.attrs) <= protection(theirs.attrs) || self.facts().frame_bytes == 0)
+    }
+
+    /// Whether the caller's code is made with all the care that the callee asks for. `alwaysinline` overrides this.
+    pub(super) fn is_safe_in(&self, module: &Module, caller: GlobalId) -> bool {
+        let (ours, theirs) = (module.declaration(self.func.id).attrs, module.declaration(caller).attrs);
+        let protection = |attrs: FnAttrs| (attrs & (FnAttrs::SSP | FnAttrs::SSPSTRONG | FnAttrs::SSPREQ)).bits();
+        (protection(ours) <= protection(theirs) || self.facts().frame_bytes == 0)
+            && !(ours - theirs).contains(FnAttrs::NOBUILTIN)
     }
 }
 
@@ -133,6 +140,7 @@ impl Facts {
                     None => facts.needs_own_frame = true,
                 },
                 Op::Intrinsic(Intrinsic::FrameAddress | Intrinsic::ReturnAddress) => facts.needs_own_frame = true,
+                Op::Intrinsic(Intrinsic::VaStart) => facts.is_bound_to_place = true,
                 Op::Call(call) | Op::Invoke(call) => {
                     let site = &func.calls[call];
                     facts.is_bound_to_place |= site.tail == Tail::Must || site.attrs.contains(FnAttrs::RETURNS_TWICE);

@@ -119,7 +119,8 @@ fn callee_of<'c>(
     let Op::Call(site) = func.op(call) else { return None };
     let (site, callee) = (&func.calls[site], callees.get(named_global(func, func.args(call)[0])?)?);
     let attrs = site.attrs | module.declaration(callee.func.id).attrs;
-    let is_allowed = attrs.contains(FnAttrs::ALWAYSINLINE) || !attrs.intersects(FnAttrs::NOINLINE | FnAttrs::OPTNONE);
+    let is_allowed = attrs.contains(FnAttrs::ALWAYSINLINE)
+        || !attrs.intersects(FnAttrs::NOINLINE | FnAttrs::OPTNONE) && callee.is_safe_in(module, func.id);
     (is_allowed && site.tail != Tail::Must && callee.fits(module, func.id, site)).then_some((callee, attrs))
 }
 
