@@ -50,6 +50,8 @@ fn outputs_are_named_as_by_cc(scratch: &Scratch) {
     scratch.output("mkdir out; cd out; minicc -c ../main.c ../answer.c -lm && minicc -S ../answer.c");
     scratch.output("cd out; minicc -fsyntax-only ../main.c && minicc main.o answer.o -Wl,--version 2>&1");
     assert_eq!(scratch.output("cd out; echo *"), "answer.o answer.s main.o\n");
+    scratch.output("echo 'FIRST { answer; };' > map; minicc -shared answer.c -Wl,--version-script=map -o libanswer.so");
+    assert!(scratch.output("readelf -V libanswer.so").contains("Name: libanswer.so"));
     assert_eq!(
         scratch.output("echo BASE __OPTIMIZE__ | minicc -E -P -O0 -include answer.h - | tail -1"),
         "40 __OPTIMIZE__\n"

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use tempfile::TempDir;
 
@@ -59,8 +59,10 @@ impl Link {
     /// Gives the bytes that are still to be written to `output`, if any: `-Wl,--version` links nothing.
     pub fn finish(self, output: &Path, arch: Arch, arguments: &Arguments) -> Result<Option<Vec<u8>>, Error> {
         let words = &arguments.cc;
-        let linked: PathBuf = self.folder.path().join("linked");
-        // The linker puts its output's name into that file.
+        // A library with versions and no soname records its file's name.
+        let folder = tempfile::tempdir().map_err(failure)?;
+        let linked = folder.path().join(output.file_name().unwrap_or_default());
+        // The linker puts its output's whole path into that file.
         let is_named = self.operands.iter().any(|operand| operand.to_string_lossy().contains("--dependency-file"));
 
         let mut cc = tools::cc(arch)?;
@@ -74,7 +76,7 @@ impl Link {
             let name = Path::new(cc.get_program()).file_name().unwrap_or_default().display();
             return Err(Error::new(format!("linking with '{name}' failed ({status})")));
         }
-        linked.exists().then(|| fs::read(&linked).map_err(failure)).transpose()
+        linked.is_file().then(|| fs::read(&linked).map_err(failure)).transpose()
     }
 }
 
