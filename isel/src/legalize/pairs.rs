@@ -56,9 +56,8 @@ impl Pairs {
 fn address_arithmetic(func: &Function, ty: Type) -> EntitySet<InstId> {
     use BinOp::*;
     let makes_pointer = |&inst: &InstId| matches!(func.op(inst), Op::PtrAdd { .. } | Op::Cast(CastOp::IntToPtr));
-    let is_linear = |&inst: &InstId| match func.op(inst) {
-        Op::Binary(Or) => func.flags(inst).contains(ir::Flags::DISJOINT),
-        op => matches!(op, Op::Binary(Add | Sub | Mul | Shl) | Op::Phi | Op::Unary(UnOp::Freeze)),
+    let is_linear = |&inst: &InstId| {
+        func.is_sum(inst) || matches!(func.op(inst), Op::Binary(Sub | Mul | Shl) | Op::Phi | Op::Unary(UnOp::Freeze))
     };
     let (mut found, mut pending): (EntitySet<_>, Vec<_>) =
         (EntitySet::new(), func.all_insts().filter(makes_pointer).collect());

@@ -1,6 +1,6 @@
 //! The parts of selection that come out the same on every CPU.
 
-use ir::{BinOp, CastOp, Constant, Diagnostic, Flags, Op, Result, Type, UnOp, Value};
+use ir::{BinOp, CastOp, Constant, Diagnostic, Op, Result, Type, UnOp, Value};
 use smallvec::SmallVec;
 
 use super::Selector;
@@ -43,13 +43,11 @@ impl<T: Target> Selector<'_, T> {
         BareCondition { value, is_negated, is_exclusive }
     }
 
-    /// An `add`, or an `or` of operands that have no bit in common.
+    /// A [sum](ir::Function::is_sum) that an addition in a register computes. An `or` of truth values stays logic.
     pub fn is_addition(&self, value: Value) -> bool {
         let func = self.func;
-        func.def_inst(value).is_some_and(|inst| match func.op(inst) {
-            Op::Binary(BinOp::Or) => func.flags(inst).contains(Flags::DISJOINT) && func.ty(value) != Type::I1,
-            op => op == Op::Binary(BinOp::Add),
-        })
+        let is_logic = |inst| func.ty(value) == Type::I1 && func.op(inst) == Op::Binary(BinOp::Or);
+        func.def_inst(value).is_some_and(|inst| func.is_sum(inst) && !is_logic(inst))
     }
 
     /// Skips masks and casts that change none of the bits that a shift of `ty` looks at.

@@ -103,11 +103,11 @@ fn split_addend(func: &Function, index: Value, stride: u32) -> Option<(Term, i64
         _ => (index, None),
     };
     let (Op::Binary(op), &[index, addend]) = func.expr(sum)? else { return None };
-    let (flags, is_unsigned) = (func.flags(func.def_inst(sum)?), extension == Some(Signedness::Unsigned));
-    let distributes = match op {
-        BinOp::Add => extension.is_none() || flags.contains(if is_unsigned { Flags::NUW } else { Flags::NSW }),
-        _ => op == BinOp::Or && flags.contains(Flags::DISJOINT),
-    };
+    let inst = func.def_inst(sum).filter(|&inst| func.is_sum(inst))?;
+    let is_unsigned = extension == Some(Signedness::Unsigned);
+    let no_wrap = if is_unsigned { Flags::NUW } else { Flags::NSW };
+    // An `or` has no carries, and so wraps in neither reading.
+    let distributes = extension.is_none() || op == BinOp::Or || func.flags(inst).contains(no_wrap);
     let addend = func.as_i64(addend).filter(|&addend| distributes && !(is_unsigned && addend < 0))?;
     Some((Term { index, extension, stride }, addend))
 }
