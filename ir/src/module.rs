@@ -7,7 +7,10 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::{AddrSpace, Align, DataLayout, FnAttrs, Function, Kernel, Loc, Signature, Symbol, TargetAttrs, entity};
+use crate::{
+    AddrSpace, Align, DataLayout, FnAttrs, Function, InstId, Kernel, Loc, Op, Signature, Symbol, Tail, TargetAttrs,
+    entity,
+};
 
 entity!(GlobalId, "global");
 entity!(TbaaTag, "tag");
@@ -60,6 +63,14 @@ impl Module {
     pub fn has_final_definition(&self, id: GlobalId) -> bool {
         let (global, is_for_library) = (&self.globals[id], self.is_position_independent && !self.is_for_executable);
         global.is_defined() && !global.linkage.is_weak() && (global.is_dso_local() || !is_for_library)
+    }
+
+    /// The callee's name, if the call may be taken for one of the C library and be replaced.
+    pub fn library_callee(&self, func: &Function, call: InstId) -> Option<&[u8]> {
+        let Op::Call(site) = func.op(call) else { return None };
+        let (callee, site) = (&self.globals[func.as_global(func.args(call)[0])?], &func.calls[site]);
+        let is_builtin = !callee.is_defined() && !site.attrs.contains(FnAttrs::NOBUILTIN);
+        (is_builtin && site.tail != Tail::Must).then_some(&*callee.name)
     }
 
     /// The constructors, the destructors and `llvm.used`.

@@ -4,10 +4,7 @@
 
 use super::Subject;
 use super::lower_queries::bytes_left;
-use crate::{
-    Access, Align, Builder, CastOp, Constant, Flags, FnAttrs, Function, InstId, Intrinsic, Module, Op, Symbol, Tail,
-    Type, Value,
-};
+use crate::{Access, Align, Builder, CastOp, Flags, Function, InstId, Intrinsic, Module, Op, Type, Value};
 
 pub(super) fn run(subject: &mut Subject) {
     let module = subject.module;
@@ -15,20 +12,16 @@ pub(super) fn run(subject: &mut Subject) {
 }
 
 fn drop_check(module: &Module, func: &mut Function, call: InstId) -> Option<()> {
-    let (Op::Call(site), &[callee, to, source, length, room]) = (func.op(call), func.args(call)) else { return None };
-    let &Constant::Address(Symbol::Global(id), 0) = func.as_constant(callee)? else { return None };
+    let (Op::Call(site), &[_, to, source, length, room]) = (func.op(call), func.args(call)) else { return None };
     let access = Access::aligned(Align::ONE);
-    let op = match (&*module.globals[id].name, [to, source, length].map(|arg| func.ty(arg))) {
+    let op = match (module.library_callee(func, call)?, [to, source, length].map(|arg| func.ty(arg))) {
         (b"__memcpy_chk", [Type::PTR, Type::PTR, Type::I64]) => Op::MemCopy(access),
         (b"__memmove_chk", [Type::PTR, Type::PTR, Type::I64]) => Op::MemMove(access),
         (b"__memset_chk", [Type::PTR, Type::I32, Type::I64]) => Op::MemSet(access),
         _ => return None,
     };
-    let site = &func.calls[site];
-    let is_builtin = !module.globals[id].is_defined() && !site.attrs.contains(FnAttrs::NOBUILTIN);
-    let is_plain = site.tail != Tail::Must && site.signature.result.shape.as_value() == Some(Type::PTR);
-    (is_builtin && is_plain && func.as_u64(length).unwrap_or(u64::MAX) <= known_room(module, func, room)?)
-        .then_some(())?;
+    let gives_pointer = func.calls[site].signature.result.shape.as_value() == Some(Type::PTR);
+    (gives_pointer && func.as_u64(length).unwrap_or(u64::MAX) <= known_room(module, func, room)?).then_some(())?;
 
     let mut build = Builder::before(func, call);
     let source = if op == Op::MemSet(access) { build.cast(CastOp::Trunc, source, Type::I8) } else { source };

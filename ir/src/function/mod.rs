@@ -353,6 +353,14 @@ impl Function {
         self.constants.get_index(index as usize).map(|((_, constant), _)| constant)
     }
 
+    /// The global whose start a constant points to.
+    pub fn as_global(&self, value: Value) -> Option<GlobalId> {
+        match self.as_constant(value)? {
+            Constant::Address(Symbol::Global(id), 0) => Some(*id),
+            _ => None,
+        }
+    }
+
     /// A scalar integer constant, or a pointer with a fixed address.
     pub fn as_int(&self, value: Value) -> Option<&ApInt> {
         match self.as_constant(value)? {

@@ -2,8 +2,7 @@
 
 use ir::analysis::KnownBits;
 use ir::{
-    Access, Align, BinOp, CastOp, Constant, Flags, FnAttrs, InstId, IntPredicate, Op, Shape, Signedness, Symbol, Type,
-    Value, ValueList, fold,
+    Access, Align, BinOp, CastOp, Flags, InstId, IntPredicate, Op, Shape, Signedness, Type, Value, ValueList, fold,
 };
 
 use super::bit_tricks::repeat_byte;
@@ -129,9 +128,8 @@ impl Legalizer<'_> {
 
     /// Replaces a call to the C library's `memcmp` or `bcmp` of which only equality is asked, and says if it did.
     pub fn inline_comparison(&mut self, call: InstId) -> bool {
-        let &[callee, a, b, length] = self.args(call) else { return false };
-        if !self.is_library_comparison(callee)
-            || matches!(self.op(call), Op::Call(site) if self.calls[site].attrs.contains(FnAttrs::NOBUILTIN))
+        let &[_, a, b, length] = self.args(call) else { return false };
+        if !matches!(self.cx.module.library_callee(self, call), Some(b"memcmp" | b"bcmp"))
             || self.types_of(&[a, b])[..] != [Type::PTR; 2]
             || self.results(call).len() != 1
             || !self.is_only_tested_for_zero(self.result(call))
@@ -153,12 +151,6 @@ impl Legalizer<'_> {
         let result = self.cast(CastOp::ZExt, differs, ty);
         self.replace(call, &[result]);
         true
-    }
-
-    fn is_library_comparison(&self, callee: Value) -> bool {
-        let Some(&Constant::Address(Symbol::Global(id), 0)) = self.as_constant(callee) else { return false };
-        let global = &self.cx.module.globals[id];
-        matches!(&*global.name, b"memcmp" | b"bcmp") && !global.is_defined()
     }
 
     fn is_only_tested_for_zero(&self, value: Value) -> bool {

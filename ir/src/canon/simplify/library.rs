@@ -3,32 +3,25 @@
 use smallvec::smallvec;
 
 use super::{Change, Site, memory};
-use crate::{
-    Access, Align, CastOp, Constant, Flags, FnAttrs, Intrinsic, Op, Symbol, Tail, Type, UnOp, Value, ValueList, fold,
-};
+use crate::{Access, Align, CastOp, Flags, FnAttrs, Intrinsic, Op, Type, UnOp, Value, ValueList};
 
 /// The longest constant string that is measured.
 const MAX_STRING: usize = 4096;
 
 pub(super) fn call(site: &mut Site) -> Option<Change> {
-    let Op::Call(call) = site.op(site.inst) else { return None };
-    let &Constant::Address(Symbol::Global(id), 0) = site.as_constant(site.args(site.inst)[0])? else { return None };
-    let (callee, call) = (&site.module.globals[id], &site.calls[call]);
-    let is_builtin = !callee.is_defined() && !call.attrs.contains(FnAttrs::NOBUILTIN) && call.tail != Tail::Must;
-    (is_builtin && site.results(site.inst).len() == 1).then_some(())?;
-
-    let (args, ty) = (ValueList::from_slice(&site.args(site.inst)[1..]), site.ty(site.value()));
-    let sets_no_errno = call.attrs.contains(FnAttrs::READNONE);
-    let value = match (&*callee.name, &args[..]) {
+    let (module, inst) = (site.module, site.inst);
+    let name = module.library_callee(site, inst).filter(|_| site.results(inst).len() == 1)?;
+    let (args, ty) = (ValueList::from_slice(&site.args(inst)[1..]), site.ty(site.value()));
+    let sets_no_errno = matches!(site.op(inst), Op::Call(call) if site.calls[call].attrs.contains(FnAttrs::READNONE));
+    let value = match (name, &args[..]) {
         (b"memcpy" | b"memmove" | b"memset", &[to, source, length]) if ty == Type::PTR && site.ty(to) == ty => {
-            bulk_operation(site, &callee.name, [to, source, length])?
+            bulk_operation(site, name, [to, source, length])?
         }
         (b"strlen", &[string]) if ty == Type::I64 => {
-            let length =
-                memory::constant_bytes(site.module, site, string)?.take(MAX_STRING).position(|byte| byte == 0)?;
+            let length = memory::constant_bytes(module, site, string)?.take(MAX_STRING).position(|byte| byte == 0)?;
             site.int(ty, length as i64)
         }
-        (name, &[operand]) if site.ty(operand) == ty => {
+        (_, &[operand]) if site.ty(operand) == ty => {
             let op = match (name, ty) {
                 (b"abs", Type::I32) | (b"labs" | b"llabs", Type::I64) => UnOp::Abs,
                 (b"fabs", Type::F64) | (b"fabsf", Type::F32) => UnOp::FAbs,
@@ -59,9 +52,7 @@ pub(super) fn intrinsic(site: &mut Site, intrinsic: Intrinsic) -> Option<Change>
     let operand = *site.args(site.inst).first()?;
     match intrinsic {
         Intrinsic::Assume if site.as_u64(operand) == Some(1) => Some(Change::Replace(ValueList::new())),
-        Intrinsic::IsConstant if fold::bits_of(site, operand).is_some() => {
-            Some(Change::Replace(smallvec![site.truth(true)]))
-        }
+        Intrinsic::IsConstant => site.fold().map(Change::Replace),
         _ => None,
     }
 }

@@ -91,7 +91,11 @@ impl Body<'_, '_> {
     fn call_site(&mut self, prefix: Prefix, callee: Value, tail: Tail) -> Result<(CallSite, SmallVec<[Value; 8]>)> {
         let (signature, mut args, attrs) = self.call_suffix(prefix)?;
         let mut site = CallSite { signature, attrs, tail };
-        if let Some(&Constant::Address(Symbol::Global(id), 0)) = self.build.as_constant(callee)
+        // It is the calls that are marked, so that they stay marked when this body is inlined.
+        if let GlobalKind::Function(caller) = &self.globals[self.build.id].kind {
+            site.attrs |= caller.attrs & FnAttrs::NOBUILTIN;
+        }
+        if let Some(id) = self.build.as_global(callee)
             && let GlobalKind::Function(declaration) = &self.globals[id].kind
         {
             inherit(&mut site, declaration);
