@@ -1,8 +1,8 @@
 //! Propagates constants, gives expressions their simplest form, and removes dead code.
 //!
-//! A worklist offers each instruction to [`fold`](crate::fold) and then to the rules of its family, a file each, and comes back to
-//! it when an operand changes. A rule may turn poison into a value, never the reverse, and gives no value a further
-//! use, since each use of `undef` may differ. Vectors are only folded.
+//! A worklist offers each instruction to [`fold`](crate::fold) and then to the rules of its family, a file each, and
+//! comes back to it when an operand changes. A rule may turn poison into a value, never the reverse, and gives no value
+//! a further use, since each use of `undef` may differ. Vectors are only folded.
 
 mod arithmetic;
 mod bitwise;
@@ -30,6 +30,8 @@ use site::Site;
 const MAX_ROUNDS: usize = 12;
 /// The budget of visits for each instruction that a round starts with.
 const VISITS: usize = 16;
+/// A visit may read all operands, so a user with more of them waits until the others are done.
+const MAX_PROMPT_OPERANDS: usize = 16;
 
 pub(super) fn run(subject: &mut Subject) {
     let mut order = Vec::new();
@@ -64,6 +66,8 @@ pub(super) fn revisit(subject: &mut Subject, mut order: Vec<InstId>) {
 struct Worklist {
     /// The next one is last.
     pending: Vec<InstId>,
+    /// These come after all that are pending.
+    deferred: Vec<InstId>,
     is_pending: EntitySet<InstId>,
 }
 
@@ -72,14 +76,14 @@ impl Worklist {
         let mut is_pending = EntitySet::with_capacity(func.inst_bound());
         is_pending.extend(pending.iter().copied());
         pending.reverse();
-        Self { pending, is_pending }
+        Self { pending, deferred: Vec::new(), is_pending }
     }
 
     /// Says whether any terminator changed.
     fn drain(&mut self, func: &mut Function, module: &Module) -> bool {
         let mut has_changed_terminator = false;
         for _ in 0..VISITS * func.inst_bound() {
-            let Some(inst) = self.pending.pop() else { break };
+            let Some(inst) = self.pending.pop().or_else(|| self.deferred.pop()) else { break };
             self.is_pending.remove(inst);
             if !func.is_removed(inst) {
                 has_changed_terminator |= self.visit(func, module, inst) && func.op(inst).is_terminator();
@@ -95,9 +99,9 @@ impl Worklist {
         }
         let (bound, operands) = (func.inst_bound(), operand_insts(func, inst, 3));
         let Some(change) = rewrite(&mut Site::new(func, module, inst)) else { return false };
-        func.results(inst).for_each(|result| func.users(result).for_each(|user| self.push(user)));
+        func.results(inst).for_each(|result| func.users(result).for_each(|user| self.push(func, user)));
         match change {
-            Change::InPlace => self.push(inst),
+            Change::InPlace => self.push(func, inst),
             Change::Replace(values) => {
                 func.results(inst).zip(&values).for_each(|(old, &new)| func.pass_name(old, new));
                 func.replace_inst(inst, &values);
@@ -105,7 +109,7 @@ impl Worklist {
         }
         operands.into_iter().for_each(|operand| self.remove_dead(func, operand));
         let added: SmallVec<[InstId; 8]> = func.insts_since(bound).collect();
-        added.into_iter().rev().for_each(|new| self.push(new));
+        added.into_iter().rev().for_each(|new| self.push(func, new));
         true
     }
 
@@ -120,14 +124,15 @@ impl Worklist {
                 candidates.extend(operand_insts(func, inst, usize::MAX));
                 func.remove_inst(inst);
             } else if let Some(user) = func.results(inst).next().and_then(|result| func.sole_user(result)) {
-                self.push(user);
+                self.push(func, user);
             }
         }
     }
 
-    fn push(&mut self, inst: InstId) {
+    fn push(&mut self, func: &Function, inst: InstId) {
         if self.is_pending.insert(inst) {
-            self.pending.push(inst);
+            let list = if func.args(inst).len() > MAX_PROMPT_OPERANDS { &mut self.deferred } else { &mut self.pending };
+            list.push(inst);
         }
     }
 }
