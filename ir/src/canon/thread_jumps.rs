@@ -65,7 +65,7 @@ fn plan(func: &Function, cfg: &Cfg, block: BlockId) -> SmallVec<[Thread; 2]> {
     let is_candidate = (2..=MAX_EDGES).contains(&entries.len())
         && matches!(func.op(func.terminator(block)), Op::Branch | Op::Switch)
         && func.successors(block).len() <= MAX_EDGES
-        && !entries.iter().any(|&from| cfg.is_search_ancestor(block, from));
+        && !cfg.closes_cycle(block);
     let Some(size) = is_candidate.then(|| copied_size(func, block)).flatten() else { return threads };
     for &from in
         entries.iter().filter(|&&from| matches!(func.op(func.terminator(from)), Op::Jump | Op::Branch | Op::Switch))

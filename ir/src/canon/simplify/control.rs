@@ -56,10 +56,9 @@ pub(super) fn branch(site: &mut Site) -> Option<Change> {
 
 /// Before: `switch (x + c)`. After: `switch x`, with `c` taken off each case.
 pub(super) fn switch(site: &mut Site) -> Option<Change> {
-    let inst = site.inst;
-    let mut args = site.args(inst).first().filter(|&&sum| site.has_one_use(sum)).map(|&sum| vec![sum])?;
-    let (operand, addend) = site.with_constant(args[0], BinOp::Add)?;
-    args[0] = operand;
+    let (inst, sum) = (site.inst, site.args(site.inst)[0]);
+    let (operand, addend) = site.with_constant(sum, BinOp::Add).filter(|_| site.has_one_use(sum))?;
+    let mut args = vec![operand];
     for case in 1..site.args(inst).len() {
         let number = site.as_int(site.args(inst)[case])? - &addend;
         args.push(site.number(number));

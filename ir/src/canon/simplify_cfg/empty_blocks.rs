@@ -62,7 +62,7 @@ impl Bypass<'_> {
             cfg.predecessors(target).iter().map(|&from| (from, ValueList::new())).collect();
         phis.iter().flat_map(|&phi| func.incoming(phi)).for_each(|(from, value)| rows[&from].push(value));
 
-        let heads_loop = cfg.predecessors(target).iter().any(|&from| cfg.is_search_ancestor(target, from));
+        let heads_loop = cfg.closes_cycle(target);
         let mut next = 0;
         while let Some((&empty, row)) = rows.get_index(next) {
             next += 1;
