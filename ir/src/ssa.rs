@@ -5,6 +5,7 @@
 //! is dead, and the work for a variable does not grow with the blocks that it is live through.
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::analysis::{Cfg, Dominators, Frontiers};
@@ -12,6 +13,8 @@ use crate::{BlockId, Builder, Constant, Function, InstId, Op, Type, Value};
 
 /// How many blocks above a use are searched before the frontiers are.
 const NEARBY: usize = 8;
+/// How many edges are followed to find where a variable is live.
+const MAX_LIVE_EDGES: usize = 128;
 
 /// Serves one variable after another, as long as no edge changes. Every block must be reachable.
 pub struct Ssa<'a> {
@@ -23,6 +26,8 @@ pub struct Ssa<'a> {
     sites: SecondaryMap<BlockId, Site>,
     /// The blocks that define the variable, or need a phi for it.
     marked: Vec<BlockId>,
+    /// The blocks at whose start the variable will be asked for. Empty if they were not announced.
+    wanted: Vec<BlockId>,
     /// From each of these numbers of the dominator tree's preorder on, the nearest marked block above. Empty until a
     /// search needs it.
     nearest: Vec<(u32, Option<BlockId>)>,
@@ -54,13 +59,14 @@ impl Definition {
 
 impl<'a> Ssa<'a> {
     pub fn new(cfg: &'a Cfg, dominators: &'a Dominators) -> Self {
-        let (frontiers, sites, marked, nearest, unfilled) = Default::default();
-        Self { cfg, dominators, frontiers, ty: Type::I1, sites, marked, nearest, unfilled }
+        let (frontiers, sites, marked, wanted, nearest, unfilled) = Default::default();
+        Self { cfg, dominators, frontiers, ty: Type::I1, sites, marked, wanted, nearest, unfilled }
     }
 
     /// Starts a variable, which is `undef` at the entry.
     pub fn start(&mut self, ty: Type) {
         self.marked.drain(..).for_each(|block| self.sites[block] = Site::default());
+        self.wanted.clear();
         self.nearest.clear();
         self.ty = ty;
     }
@@ -70,6 +76,12 @@ impl<'a> Ssa<'a> {
         if self.sites[block].last.replace(definition).is_none() {
             self.marked.push(block);
         }
+    }
+
+    /// [`Self::at_start`] as the only question about the variable.
+    pub fn only_at_start(&mut self, func: &mut Function, block: BlockId) -> Value {
+        self.wanted.push(block);
+        self.at_start(func, block)
     }
 
     pub fn at_start(&mut self, func: &mut Function, block: BlockId) -> Value {
@@ -107,7 +119,14 @@ impl<'a> Ssa<'a> {
         self.start(func.ty(original));
         home.into_iter().for_each(|home| self.define(home, Definition::Value(original)));
         copies.iter().for_each(|&(block, copy)| self.define(block, Definition::Value(copy)));
-        for at in func.uses(original).collect::<SmallVec<[_; 8]>>() {
+        let uses: SmallVec<[_; 8]> = func.uses(original).collect();
+        self.wanted.extend(uses.iter().filter_map(|&at| match func.use_site(at) {
+            (phi, index) if func.op(phi) == Op::Phi => {
+                Some(func.targets(phi)[index]).filter(|&from| self.sites[from].last.is_none())
+            }
+            (user, _) => Some(func.block_of(user)).filter(|&block| Some(block) != home),
+        }));
+        for at in uses {
             let (user, index) = func.use_site(at);
             let value = match func.op(user) {
                 Op::Phi => self.at_end(func, func.targets(user)[index]),
@@ -118,17 +137,33 @@ impl<'a> Ssa<'a> {
         }
     }
 
+    /// The blocks at whose start the variable is live, if they are known and few. The iterated frontier of even a
+    /// short-lived variable may reach to the end of the function, as it does in a switch whose cases fall through.
+    fn live_blocks(&self) -> Option<FxHashSet<BlockId>> {
+        let mut budget = MAX_LIVE_EDGES.checked_sub(self.wanted.len()).filter(|_| !self.wanted.is_empty())?;
+        let (mut live, mut pending) = (FxHashSet::default(), self.wanted.clone());
+        while let Some(block) = pending.pop() {
+            if live.insert(block) {
+                let predecessors = self.cfg.predecessors(block);
+                budget = budget.checked_sub(predecessors.len())?;
+                pending.extend(predecessors.iter().filter(|&&from| self.sites[from].last.is_none()));
+            }
+        }
+        Some(live)
+    }
+
     fn place_phis(&mut self) {
         if !self.nearest.is_empty() {
             return;
         }
+        let live = self.live_blocks();
         let frontiers = self.frontiers.get_or_insert_with(|| Frontiers::new(self.cfg, self.dominators));
         let mut next = 0;
         while let Some(&block) = self.marked.get(next) {
             next += 1;
             frontiers.take(self.dominators.subtree(block), |join| {
-                let site = &mut self.sites[join];
-                if !std::mem::replace(&mut site.needs_phi, true) && site.last.is_none() {
+                let (site, is_live) = (&mut self.sites[join], live.as_ref().is_none_or(|live| live.contains(&join)));
+                if is_live && !std::mem::replace(&mut site.needs_phi, true) && site.last.is_none() {
                     self.marked.push(join);
                 }
             });

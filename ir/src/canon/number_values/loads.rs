@@ -219,7 +219,7 @@ impl<'a> Memory<'a> {
             let end = func.terminator(source.block);
             ssa.define(source.block, Definition::Value(extract(func, query, source, end)));
         }
-        ssa.at_start(func, func.block_of(query.load))
+        ssa.only_at_start(func, func.block_of(query.load))
     }
 }
 
