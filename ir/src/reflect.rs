@@ -5,8 +5,8 @@
 
 use crate::edges::EdgeEdits;
 use crate::{
-    Builder, CastOp, Chunk, Constant, Diagnostic, Function, Global, GlobalKind, InstId, Module, Op, Result, Symbol,
-    Value, ValueList, fold,
+    Builder, CastOp, Chunk, Diagnostic, Function, Global, GlobalKind, InstId, Module, Op, Result, Value, ValueList,
+    fold,
 };
 
 /// How many branches on phis of constants are followed, one after another.
@@ -43,10 +43,7 @@ pub fn fold_calls(
 }
 
 fn global_at<'m>(module: &'m Module, func: &Function, pointer: Value) -> Option<&'m Global> {
-    match func.as_constant(pointer)? {
-        Constant::Address(Symbol::Global(id), 0) => Some(&module.globals[*id]),
-        _ => None,
-    }
+    Some(&module.globals[func.as_global(pointer)?])
 }
 
 fn question_of<'m>(module: &'m Module, func: &Function, call: InstId) -> Option<&'m [u8]> {

@@ -1,7 +1,6 @@
 //! Infers what a function may do, and tells the calls of it.
 
 use super::Subject;
-use super::inline::named_global;
 use crate::analysis::{Aliases, Object, Reach};
 use crate::{FnAttrs, Function, GlobalKind, InstId, Intrinsic, Op};
 
@@ -12,7 +11,7 @@ pub(super) fn inherit(subject: &mut Subject) {
         |op| matches!(op, Op::Call(_) | Op::Invoke(_)),
         |func, inst| {
             if let Op::Call(call) | Op::Invoke(call) = func.op(inst)
-                && let Some(callee) = named_global(func, func.args(inst)[0])
+                && let Some(callee) = func.as_global(func.args(inst)[0])
                 && let GlobalKind::Function(declaration) = &module.globals[callee].kind
             {
                 func.calls[call].attrs |= declaration.attrs;

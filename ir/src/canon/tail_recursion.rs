@@ -2,7 +2,6 @@
 //! After: a loop, which gathers the other values as it goes.
 
 use super::Subject;
-use super::inline::named_global;
 use crate::edges::{EdgeEdits, remove_terminator};
 use crate::{BinOp, BlockId, Builder, Flags, FnAttrs, Function, InstId, Intrinsic, Op, Tail, Value, ValueList};
 
@@ -56,7 +55,7 @@ impl Recursion {
         };
         let Op::Call(site) = func.op(call) else { return None };
         let signature = &func.calls[site].signature;
-        let calls_itself = named_global(func, func.args(call)[0]) == Some(func.id)
+        let calls_itself = func.as_global(func.args(call)[0]) == Some(func.id)
             && func.calls[site].tail != Tail::Never
             && signature.param_types().eq(func.signature.param_types())
             && signature.result.shape == func.signature.result.shape;

@@ -10,8 +10,8 @@ use super::copy::BodyCopy;
 use super::{Signs, Subject};
 use crate::analysis::{Address, Frequencies, Loops, Probabilities, Root};
 use crate::{
-    Align, Builder, CastOp, Constant, FnAttrs, Function, GlobalId, InstId, Intrinsic, Layout, Loc, Module, Op, Symbol,
-    Tail, Type, Value, ValueList,
+    Align, Builder, CastOp, Constant, FnAttrs, Function, InstId, Intrinsic, Layout, Loc, Module, Op, Tail, Type, Value,
+    ValueList,
 };
 
 /// How much larger than its call a body may be, by [`size_of`].
@@ -72,7 +72,7 @@ fn inline_calls(subject: &mut Subject, required: FnAttrs) {
             false => required.is_empty() && growth < MAX_GROWTH + start && pays(func, &site, callee, callees, attrs),
         };
         if is_wanted {
-            let passes_function = func.args(site.call)[1..].iter().any(|&arg| named_global(func, arg).is_some());
+            let passes_function = func.args(site.call)[1..].iter().any(|&arg| func.as_global(arg).is_some());
             let calls = splice::replace_call(func, site.call, callee);
             if passes_function && site.depth < MAX_DEPTH {
                 sites.extend(calls.into_iter().map(|call| Site { call, depth: site.depth + 1, ..site }));
@@ -102,13 +102,6 @@ fn sites(subject: &mut Subject, required: FnAttrs) -> Vec<Site> {
     calls.into_iter().map(|call| Site { call, frequency: frequencies.of(func.block_of(call)), depth: 0 }).collect()
 }
 
-pub(super) fn named_global(func: &Function, value: Value) -> Option<GlobalId> {
-    match func.as_constant(value)? {
-        Constant::Address(Symbol::Global(id), 0) => Some(*id),
-        _ => None,
-    }
-}
-
 /// The body that may take the place of a call, and the attributes of both.
 fn callee_of<'c>(
     module: &Module,
@@ -117,7 +110,7 @@ fn callee_of<'c>(
     call: InstId,
 ) -> Option<(&'c Callee, FnAttrs)> {
     let Op::Call(site) = func.op(call) else { return None };
-    let (site, callee) = (&func.calls[site], callees.get(named_global(func, func.args(call)[0])?)?);
+    let (site, callee) = (&func.calls[site], callees.get(func.as_global(func.args(call)[0])?)?);
     let attrs = site.attrs | module.declaration(callee.func.id).attrs;
     let is_allowed = attrs.contains(FnAttrs::ALWAYSINLINE)
         || !attrs.intersects(FnAttrs::NOINLINE | FnAttrs::OPTNONE) && callee.is_safe_in(module, func.id);

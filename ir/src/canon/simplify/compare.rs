@@ -3,8 +3,7 @@
 use super::Site;
 use crate::analysis::{Interval, Junction, tested_interval};
 use crate::{
-    ApInt, BinOp, CastOp, Constant, Flags, Function, GlobalKind, IntPredicate, Linkage, Op, Signedness, Symbol, Type,
-    Value, eval, fold,
+    ApInt, BinOp, CastOp, Flags, Function, GlobalKind, IntPredicate, Linkage, Op, Signedness, Type, Value, eval, fold,
 };
 
 pub(super) fn rewrite(site: &mut Site, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
@@ -26,8 +25,8 @@ fn compare_with(site: &mut Site, predicate: IntPredicate, value: Value, bound: A
 
 fn pointers(site: &mut Site, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
     predicate.is_equality().then_some(())?;
-    let is_object = |value| match site.as_constant(value) {
-        Some(&Constant::Address(Symbol::Global(id), 0)) if site.ty(value) == Type::PTR => {
+    let is_object = |value| match site.as_global(value) {
+        Some(id) if site.ty(value) == Type::PTR => {
             let global = &site.module.globals[id];
             global.linkage != Linkage::ExternWeak && !matches!(global.kind, GlobalKind::Alias { .. })
         }

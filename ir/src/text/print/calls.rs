@@ -4,8 +4,8 @@ use super::body::BodyPrinter;
 use super::names::quoted;
 use super::{list, put, signatures, when};
 use crate::{
-    Align, CallSite, Constant, Flags, FnAttrs, GlobalKind, InlineAsm, InstId, Intrinsic, MathFn, Op, Scalar, Shape,
-    Signature, Symbol, Tail, TargetAttrs, Type, UnOp, Value,
+    Align, CallSite, Flags, FnAttrs, GlobalKind, InlineAsm, InstId, Intrinsic, MathFn, Op, Scalar, Shape, Signature,
+    Tail, TargetAttrs, Type, UnOp, Value,
 };
 
 impl BodyPrinter<'_, '_> {
@@ -40,7 +40,7 @@ impl BodyPrinter<'_, '_> {
 
     /// What a call of `callee` need not repeat.
     fn declared_attrs(&self, callee: Value) -> FnAttrs {
-        if let Some(&Constant::Address(Symbol::Global(id), 0)) = self.func.as_constant(callee)
+        if let Some(id) = self.func.as_global(callee)
             && let GlobalKind::Function(declaration) = &self.printer.module.globals[id].kind
         {
             return declaration.attrs;
