@@ -165,6 +165,7 @@ forms! {
     USHR: Family = lanes!(right ushr ints);
     SSHR: Family = lanes!(right sshr ints);
 
+    FCVTL2: Family = lanes!(widen fcvtl2 [s4]);
     SHLL: Widening = widening!(widen_left shll);
     ADDL: Widening = widening!(long addl);
     SUBL: Widening = widening!(long subl);

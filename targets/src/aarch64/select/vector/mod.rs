@@ -59,6 +59,9 @@ pub fn expression(sel: &mut Selector, result: Value) -> Option<Reg> {
             _ => on_bytes(sel, &BSL, &[mask, then, otherwise]),
         },
         (Op::Cast(CastOp::ZExt | CastOp::SExt), _) => arithmetic::extend(sel, result),
+        (Op::Cast(CastOp::FpExt), &[half]) if let Some(whole) = sel.upper_half_of(half) => {
+            apply(sel, FCVTL2.of(Type::F32), &[whole])
+        }
         (op @ Op::Cast(CastOp::FpTrunc), args) => apply(sel, form_for(op, ty)?, args),
         (Op::ShuffleVector, _) => lanes::shuffle(sel, result),
         (Op::InsertElement, &[vector, element, lane]) => lanes::insert(sel, vector, element, lane),
