@@ -133,7 +133,8 @@ impl Code<'_> {
         }
         let next_page = labels.fresh();
         self.0.push(Item::Label(next_page));
-        self.emit(&PROBE, (Address::at(SP),));
+        // The stack pointer itself may be the end of the stack, in a function that has saved nothing.
+        self.emit(&PROBE, (Address::at(SP).plus(-8),));
         self.emit(SUB.imm.of(WORD), (SP, SP, i64::from(FrameNeeds::PAGE)));
         self.emit(&CMP_SP, (SP, SCRATCH));
         self.emit(&B_COND, (cc::HIGHER, next_page));
