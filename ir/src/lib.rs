@@ -52,6 +52,15 @@ pub use signature::*;
 pub use sources::*;
 pub use types::*;
 
+/// A table with default entries for the first `count` entities. It is much faster than one that grows as it is written.
+pub fn side_table<K: cranelift_entity::EntityRef, V: Clone + Default>(
+    count: usize,
+) -> cranelift_entity::SecondaryMap<K, V> {
+    let mut table = cranelift_entity::SecondaryMap::new();
+    table.resize(count);
+    table
+}
+
 /// Declares a `Copy` index into an arena that prints with a prefix, as in `bb3`.
 #[macro_export]
 macro_rules! entity {

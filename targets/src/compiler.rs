@@ -2,7 +2,6 @@
 //!
 //! Neither the output nor the error that is reported depends on the number of threads.
 
-use std::cmp::Reverse;
 use std::mem::take;
 use std::sync::Arc;
 
@@ -176,8 +175,12 @@ impl Compiler {
         finish: impl Fn(&T, Function, &Context) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let mut jobs: Vec<_> = jobs.enumerate().collect();
-        // A large function that started last would leave the other threads idle.
-        jobs.sort_by_cached_key(|(_, (func, _))| Reverse(func.inst_bound()));
+        jobs.sort_by_cached_key(|(_, (func, _))| func.inst_bound());
+        // A large function that started last would leave the other threads idle. On one thread it is best last, when
+        // the memory of all others is free.
+        if rayon::current_num_threads() > 1 {
+            jobs.reverse();
+        }
 
         let unpriced = CostTable::UNIFORM;
         let costs = if self.options.optimizes() { costs() } else { &unpriced };

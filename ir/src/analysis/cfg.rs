@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 
-use crate::{BlockId, Function};
+use crate::{BlockId, Function, side_table};
 
 pub struct Cfg {
     nodes: SecondaryMap<BlockId, Node>,
@@ -27,7 +27,7 @@ struct Node {
 impl Cfg {
     pub fn new(func: &Function) -> Self {
         let mut cfg = Self {
-            nodes: SecondaryMap::with_capacity(func.block_bound()),
+            nodes: side_table(func.block_bound()),
             edges: Vec::with_capacity(4 * func.block_bound()),
             preorder: Vec::with_capacity(func.block_bound()),
             reverse_postorder: Vec::with_capacity(func.block_bound()),
@@ -35,6 +35,11 @@ impl Cfg {
         cfg.search(func);
         cfg.list_predecessors();
         cfg
+    }
+
+    /// One more than the highest block number, for sizing tables.
+    pub fn block_bound(&self) -> usize {
+        self.nodes.keys().len()
     }
 
     /// Distinct, in the order of the terminator's targets.

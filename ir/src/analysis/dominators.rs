@@ -6,7 +6,7 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 
 use super::Cfg;
-use crate::BlockId;
+use crate::{BlockId, side_table};
 
 pub struct Dominators {
     parents: SecondaryMap<BlockId, Option<BlockId>>,
@@ -23,7 +23,7 @@ impl Dominators {
             sizes[immediate[number]] += sizes[number];
         }
 
-        let mut tree = Self { parents: SecondaryMap::new(), subtrees: SecondaryMap::new() };
+        let mut tree = Self { parents: side_table(cfg.block_bound()), subtrees: side_table(cfg.block_bound()) };
         tree.subtrees[blocks[0]] = 0..sizes[0];
         let mut next_free = vec![1; blocks.len()];
         // With siblings in reverse postorder, the preorder of the tree has each forward edge point forwards too.

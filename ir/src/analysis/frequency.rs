@@ -4,7 +4,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::{Cfg, Loops, Probabilities};
-use crate::BlockId;
+use crate::{BlockId, side_table};
 
 /// No loop is taken to repeat more often.
 const MAX_TRIPS: f32 = 256.0;
@@ -15,8 +15,13 @@ pub struct Frequencies(SecondaryMap<BlockId, f32>);
 
 impl Frequencies {
     pub fn new(cfg: &Cfg, loops: &Loops, probabilities: &Probabilities) -> Self {
-        let mut flow =
-            Flow { cfg, loops, probabilities, trips: SecondaryMap::with_default(1.0), runs: SecondaryMap::new() };
+        let mut flow = Flow {
+            cfg,
+            loops,
+            probabilities,
+            trips: SecondaryMap::with_default(1.0),
+            runs: side_table(cfg.block_bound()),
+        };
         for &header in loops.order().iter().rev() {
             if loops.is_header(header) && loops.depth(header) <= MAX_DEPTH {
                 let returning = flow.spread(loops.body(header));

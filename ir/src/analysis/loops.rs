@@ -7,7 +7,7 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 
 use super::Cfg;
-use crate::BlockId;
+use crate::{BlockId, side_table};
 
 pub struct Loops {
     nodes: SecondaryMap<BlockId, Node>,
@@ -26,7 +26,7 @@ struct Node {
 
 impl Loops {
     pub fn new(cfg: &Cfg) -> Self {
-        let mut loops = Self { nodes: SecondaryMap::new(), order: cfg.reverse_postorder().to_vec() };
+        let mut loops = Self { nodes: side_table(cfg.block_bound()), order: cfg.reverse_postorder().to_vec() };
         let mut outermost = SecondaryMap::new();
         for &block in cfg.preorder().iter().rev() {
             loops.collect_body(cfg, block, &mut outermost);

@@ -5,7 +5,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::{Cfg, Loops};
-use crate::{BlockId, FloatPredicate, FnAttrs, Function, IntPredicate, Op, Value};
+use crate::{BlockId, FloatPredicate, FnAttrs, Function, IntPredicate, Op, Value, side_table};
 
 /// The weight of an edge that leaves a loop, or that can only end in a cold call or a trap, against 1 for any other.
 const LOOP_EXIT: f32 = 1.0 / 15.0;
@@ -22,8 +22,8 @@ pub struct Probabilities {
 impl Probabilities {
     pub fn new(func: &Function, cfg: &Cfg, loops: &Loops) -> Self {
         let cold = cold_blocks(func, cfg);
-        let mut all = Self { starts: SecondaryMap::new(), edges: Vec::new() };
-        let mut shares = SecondaryMap::<BlockId, f32>::new();
+        let mut all = Self { starts: side_table(cfg.block_bound()), edges: Vec::new() };
+        let mut shares = side_table::<BlockId, f32>(cfg.block_bound());
         for &block in cfg.reverse_postorder() {
             let weights = target_weights(func, loops, &cold, block);
             let total: f32 = weights.iter().sum();

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::analysis::Cfg;
-use crate::{BlockId, Function, Op, Position};
+use crate::{BlockId, Function, Op, Position, side_table};
 
 /// Mending a phi takes time in its size, so the phis of a block with more predecessors are left alone.
 const MAX_PREDECESSORS: u32 = 512;
@@ -20,7 +20,7 @@ struct Entry {
 
 impl Entries {
     pub fn new(func: &Function, cfg: &Cfg) -> Self {
-        let mut entries = SecondaryMap::<BlockId, Entry>::with_capacity(func.block_bound());
+        let mut entries = side_table::<BlockId, Entry>(func.block_bound());
         for &block in cfg.reverse_postorder() {
             let from = cfg.predecessors(block);
             entries[block] = Entry { count: from.len() as u32, sole: (from.len() == 1).then(|| from[0]) };

@@ -2,11 +2,9 @@
 //!
 //! `setjmp` changes nothing here: C leaves a local that is not volatile indeterminate if it changes before `longjmp`.
 
-use cranelift_entity::SecondaryMap;
-
 use super::Subject;
 use crate::ssa::{Definition, Ssa};
-use crate::{Constant, Function, InstId, Intrinsic, Op, Type, Value};
+use crate::{Constant, Function, InstId, Intrinsic, Op, Type, Value, side_table};
 
 pub(super) fn run(subject: &mut Subject) {
     let func = &*subject.func;
@@ -15,7 +13,7 @@ pub(super) fn run(subject: &mut Subject) {
         return;
     }
     let (func, cfg, dominators) = subject.with_dominators();
-    let mut owners = SecondaryMap::<InstId, Option<u32>>::with_capacity(func.inst_bound());
+    let mut owners = side_table::<InstId, Option<u32>>(func.inst_bound());
     for (index, variable) in (0..).zip(&variables) {
         func.users(func.result(variable.alloca)).for_each(|user| owners[user] = Some(index));
     }

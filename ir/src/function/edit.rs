@@ -193,15 +193,19 @@ impl Function {
 
     /// Removes all that no side effect depends on, cycles of phis included.
     pub fn remove_dead_code(&mut self) {
-        let insts: Vec<InstId> = self.all_insts().collect();
+        let mut insts = Vec::with_capacity(self.inst_bound());
+        self.all_insts().for_each(|inst| insts.push(inst));
         let mut live = EntitySet::with_capacity(self.inst_bound());
         let mut pending = Vec::new();
         for &root in insts.iter().filter(|&&inst| self.must_run(inst)) {
             live.insert(root);
             pending.push(root);
             while let Some(inst) = pending.pop() {
-                let operands = self.args(inst).iter().filter_map(|&arg| self.def_inst(arg));
-                pending.extend(operands.filter(|&def| live.insert(def)));
+                for def in self.args(inst).iter().filter_map(|&arg| self.def_inst(arg)) {
+                    if live.insert(def) {
+                        pending.push(def);
+                    }
+                }
             }
         }
         insts.into_iter().filter(|&inst| !live.contains(inst)).for_each(|inst| self.remove_inst(inst));

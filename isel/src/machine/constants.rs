@@ -4,6 +4,7 @@
 //! register for, and emits nothing for a definition as such.
 
 use cranelift_entity::SecondaryMap;
+use ir::side_table;
 use rustc_hash::FxHashMap;
 
 use super::{Arg, Inst, Kind, Label, MachineFunction, Reg};
@@ -16,7 +17,7 @@ const MAX_HOISTED: u8 = 24;
 pub(super) fn run<E>(machine: &mut MachineFunction<E>) {
     let outside = dominators_outside(machine);
     let mut recipes = Vec::new();
-    let mut recipe_of = SecondaryMap::<Reg, Option<u32>>::with_capacity(machine.regs.len());
+    let mut recipe_of = side_table::<Reg, Option<u32>>(machine.regs.len());
     let mut sharing = Sharing { shared: FxHashMap::default(), hoisted: Vec::new(), counts: SecondaryMap::new() };
     for label in machine.blocks.keys() {
         let mut place = label;

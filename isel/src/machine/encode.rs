@@ -4,7 +4,7 @@
 //! branches reach, and are then filled in.
 
 use cranelift_entity::SecondaryMap;
-use ir::Align;
+use ir::{Align, side_table};
 
 use super::{Data, DataId, Inst, Item, Label, Listing};
 use crate::Native;
@@ -79,7 +79,7 @@ impl<T: Native> Listing<T> {
             encoder: T::Encoder::default(),
             fixed: Vec::with_capacity(4 * self.items.len()),
             gaps: Vec::new(),
-            labels: SecondaryMap::new(),
+            labels: side_table(self.items.len() / 2),
         };
         let (mut fixups, mut unwind) = (Vec::new(), Vec::new());
         for item in &self.items {

@@ -4,6 +4,7 @@
 //! definition, which is known only afterwards.
 
 use cranelift_entity::SecondaryMap;
+use ir::side_table;
 
 use super::{Arg, Kind, MachineFunction, Reg};
 use crate::Target;
@@ -12,7 +13,7 @@ const ALL_BITS: u8 = u8::MAX;
 
 pub(super) fn run<T: Target>(target: &T, machine: &mut MachineFunction<T::Encoding>) {
     let active_bits = active_bits(target, machine);
-    let mut sources = SecondaryMap::<Reg, Option<Reg>>::with_capacity(machine.regs.len());
+    let mut sources = side_table::<Reg, Option<Reg>>(machine.regs.len());
     for block in machine.blocks.values_mut() {
         block.insts.retain_mut(|inst| {
             inst.for_each_input(|input| *input = sources[*input].unwrap_or(*input));

@@ -3,6 +3,7 @@
 //! The allocator asks first, and spares the preserved registers in those blocks. What it made of them then decides.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use smallvec::SmallVec;
 
 use super::{Arg, Base, Block, Framing, Inst, Kind, Label, MachineFunction, RegSet};
 
@@ -80,21 +81,21 @@ fn spread_frame<E>(
     is_copied: impl Fn(&Block<E>) -> bool,
 ) {
     let blocks = &machine.blocks;
-    let mut predecessors = SecondaryMap::<Label, Vec<Label>>::new();
+    let mut predecessors = SecondaryMap::<Label, SmallVec<[Label; 2]>>::new();
     frameless.iter().for_each(|from| blocks[from].successors.iter().for_each(|&to| predecessors[to].push(from)));
     let mut joined = EntitySet::new();
     let mut pending: Vec<_> = blocks.keys().filter(|&label| !frameless.contains(label)).collect();
     while let Some(label) = pending.pop() {
-        let mut framed = Vec::new();
+        let mut framed = SmallVec::<[Label; 4]>::new();
         for &next in blocks[label].successors.iter().filter(|&&next| joined.insert(next)) {
             framed.push(next);
-            framed.extend(predecessors[next].iter().filter(|_| !is_copied(&blocks[next])));
+            framed.extend(predecessors[next].iter().copied().filter(|_| !is_copied(&blocks[next])));
         }
         // A prologue overwrites the flags. And one does for a block whose every successor would need it.
         let builds = |next: &Label| !frameless.contains(*next) && !is_copied(&blocks[*next]);
         let must_build =
             |&&from: &&Label| !blocks[label].live_flags.is_empty() || blocks[from].successors.iter().all(builds);
-        framed.extend(predecessors[label].iter().filter(must_build));
+        framed.extend(predecessors[label].iter().filter(must_build).copied());
         for label in framed {
             if frameless.contains(label) {
                 frameless.remove(label);

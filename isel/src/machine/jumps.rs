@@ -1,6 +1,7 @@
 //! Saves jumps and blocks once registers are allocated.
 
 use cranelift_entity::SecondaryMap;
+use ir::side_table;
 use rustc_hash::FxHashMap;
 
 use super::{Block, Data, FlagSet, Framing, Inst, Kind, Label, MachineFunction, RegSet};
@@ -64,7 +65,8 @@ fn position_for<T: Target>(block: &Block<T::Encoding>, moves: &[Inst<T::Encoding
 
 /// The registers that are live into each block.
 fn live_registers<E>(machine: &MachineFunction<E>) -> SecondaryMap<Label, RegSet> {
-    let (mut live, mut written) = (SecondaryMap::<Label, RegSet>::new(), SecondaryMap::<Label, RegSet>::new());
+    let (mut live, mut written) =
+        (side_table::<Label, RegSet>(machine.blocks.len()), side_table::<Label, RegSet>(machine.blocks.len()));
     for (label, block) in &machine.blocks {
         for inst in &block.insts {
             live[label] = live[label].union(inst.physical_inputs().without(written[label]));
@@ -86,7 +88,7 @@ fn live_registers<E>(machine: &MachineFunction<E>) -> SecondaryMap<Label, RegSet
 
 /// Redirects whatever leads to a block that only jumps, or that `merges` with an equal one. Gives the new destinations.
 pub(super) fn skip_blocks<E>(machine: &mut MachineFunction<E>, merges: bool) -> SecondaryMap<Label, Option<Label>> {
-    let mut destinations = SecondaryMap::<Label, Option<Label>>::new();
+    let mut destinations = side_table::<Label, Option<Label>>(machine.blocks.len());
     let mut seen = FxHashMap::default();
     for (label, block) in machine.blocks.iter().skip(1).rev().filter(|(_, block)| block.framing != Framing::Builds) {
         // An earlier block is not decided yet and is taken as it is, so an endless loop keeps a jump.

@@ -5,6 +5,7 @@
 //! then rotated so that they end in their test.
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use ir::side_table;
 use smallvec::SmallVec;
 
 use super::{Data, Kind, Label, MachineFunction, jumps};
@@ -29,7 +30,7 @@ type Edges = SecondaryMap<Label, SmallVec<[(Label, f32); 2]>>;
 
 pub(super) fn run<E>(machine: &mut MachineFunction<E>, optimize: bool) -> Vec<Placed> {
     // Until blocks are skipped, a branch's successors have no other predecessor, so they give the edges' frequencies.
-    let mut edges = Edges::with_capacity(machine.blocks.len());
+    let mut edges: Edges = side_table(machine.blocks.len());
     for (from, block) in machine.blocks.iter().filter(|_| optimize) {
         edges[from] =
             block.successors.iter().map(|&to| (to, block.frequency.min(machine.blocks[to].frequency))).collect();
@@ -74,7 +75,8 @@ fn trace<E>(machine: &MachineFunction<E>, live: &EntitySet<Label>, edges: &Edges
     let blocks = &machine.blocks;
     let forward = |from: Label| edges[from].iter().copied().filter(move |&(to, _)| to > from);
     // How much more must come from placed blocks, and how many warm blocks each loop still lacks.
-    let (mut awaited, mut lacking) = (SecondaryMap::<Label, f32>::new(), SecondaryMap::<Label, u32>::new());
+    let (mut awaited, mut lacking) =
+        (side_table::<Label, f32>(machine.blocks.len()), SecondaryMap::<Label, u32>::new());
     for from in live.iter() {
         forward(from).for_each(|(to, frequency)| awaited[to] += frequency * READY_SHARE);
         lacking[blocks[from].region] += u32::from(!blocks[from].is_cold);
@@ -155,9 +157,10 @@ fn rotate_loops<E>(machine: &MachineFunction<E>, order: &[Label], edges: &Edges)
 }
 
 fn finish<E>(machine: &MachineFunction<E>, order: &[Label], edges: &Edges) -> Vec<Placed> {
-    let mut positions = SecondaryMap::<Label, usize>::new();
+    let mut positions = side_table::<Label, usize>(machine.blocks.len());
     order.iter().enumerate().for_each(|(position, &label)| positions[label] = position);
-    let (mut backward, mut through) = (SecondaryMap::<Label, f32>::new(), SecondaryMap::<Label, f32>::new());
+    let (mut backward, mut through) =
+        (side_table::<Label, f32>(machine.blocks.len()), SecondaryMap::<Label, f32>::new());
     for &from in order {
         for &(to, frequency) in &edges[from] {
             if positions[to] <= positions[from] {

@@ -3,6 +3,7 @@
 //! It runs before `flags`, while no flag is live across an edge.
 
 use cranelift_entity::SecondaryMap;
+use ir::side_table;
 
 use super::{Inst, Label, MachineFunction, Reg};
 use crate::Target;
@@ -19,7 +20,7 @@ pub(super) fn run<T: Target>(_: &T, machine: &mut MachineFunction<T::Encoding>) 
         return;
     }
     // For each register, a block that dominates all its uses.
-    let mut needed_in = SecondaryMap::<Reg, Option<Label>>::with_capacity(machine.regs.len());
+    let mut needed_in = side_table::<Reg, Option<Label>>(machine.regs.len());
     let mut sunk = Vec::new();
     for label in machine.blocks.keys().rev() {
         let need = |machine: &MachineFunction<_>, needed_in: &mut SecondaryMap<_, Option<Label>>, reg: Reg, block| {

@@ -4,6 +4,7 @@
 //! walks the function backwards, which shows each register's last use, and does it beforehand.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use ir::side_table;
 
 use super::{Arg, Cond, FlagSet, Inst, Label, MachineFunction, Reg};
 use crate::Target;
@@ -21,7 +22,7 @@ pub(super) fn run<T: Target>(target: &T, machine: &mut MachineFunction<T::Encodi
     let mut walk = Walk {
         regions: regions(machine),
         used_later: EntitySet::new(),
-        carried_in: SecondaryMap::new(),
+        carried_in: side_table(machine.regs.len()),
         region: machine.entry(),
     };
     for label in machine.blocks.keys().rev() {

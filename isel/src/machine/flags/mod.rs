@@ -9,7 +9,8 @@
 
 mod loops;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
+use ir::side_table;
 use smallvec::SmallVec;
 
 use super::{Arg, Cond, FlagSet, Form, Inst, Kind, Label, MachineFunction, Reg};
@@ -20,7 +21,7 @@ pub(super) fn run<T: Target>(target: &T, machine: &mut MachineFunction<T::Encodi
         loops::restore_on_edges::<T>(machine);
     }
     let mut awaited = restored_carries::<T>(machine);
-    let mut inherited = SecondaryMap::<Label, Option<Box<Known<_>>>>::new();
+    let mut inherited = side_table::<Label, Option<Box<Known<_>>>>(machine.blocks.len());
     let mut holding = Vec::new();
     for label in machine.blocks.keys() {
         let mut known = inherited[label].take().map_or_else(Known::default, |known| *known);
@@ -164,6 +165,8 @@ impl<E> Known<E> {
                 _ => Writer::Other,
             };
         }
-        self.booleans.extend(boolean_of(inst));
+        if let Some(boolean) = boolean_of(inst) {
+            self.booleans.push(boolean);
+        }
     }
 }

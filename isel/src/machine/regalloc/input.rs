@@ -2,7 +2,7 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
-use ir::entity;
+use ir::{entity, side_table};
 use regalloc2 as ra;
 
 use super::lists::Lists;
@@ -55,6 +55,8 @@ pub(super) struct InputInst {
     pub destroys: RegSet,
     /// The registers that it must find its inputs in.
     pub demands: RegSet,
+    /// A result overwrites an input.
+    pub has_tie: bool,
     operands: std::ops::Range<u32>,
     clobbers: RegSet,
 }
@@ -109,7 +111,7 @@ impl Input {
             passed: Vec::new(),
         };
         let types = machine.regs.as_values_slice();
-        let mut reader = Reader { input, types, vars: SecondaryMap::with_capacity(types.len()) };
+        let mut reader = Reader { input, types, vars: side_table(types.len()) };
         let mut recipes = PrimaryMap::new();
         for block in machine.blocks.values() {
             let params = reader.add_passed(&block.params);
@@ -208,6 +210,7 @@ impl Reader<'_> {
             kind: inst.form.kind,
             destroys: inst.form.clobbers.union(results),
             demands,
+            has_tie: inst.args.iter().any(|arg| matches!(arg, Arg::Tied { .. })),
             operands: first as u32..self.input.operands.len() as u32,
             clobbers: inst.form.clobbers.without(results),
         });

@@ -4,9 +4,10 @@
 //! join follows its predecessors as far as they agree.
 
 use cranelift_entity::SecondaryMap;
+use ir::side_table;
 use smallvec::SmallVec;
 
-use super::input::{Span, Var};
+use super::input::{Input, Span, Var};
 use super::registers::Registers;
 use super::walk::{Location, Walk};
 use crate::machine::{Label, PhysReg, RegSet};
@@ -22,13 +23,24 @@ struct Seat {
 }
 
 /// The occupied registers at the ends of blocks, and at the starts of those that do not just go on.
-#[derive(Default)]
 pub(super) struct Snapshots {
     seats: Vec<Seat>,
     starts: SecondaryMap<Label, Option<Span>>,
     ends: SecondaryMap<Label, Span>,
     /// How each value arrives at the current join.
     arrivals: SecondaryMap<Var, Arrival>,
+}
+
+impl Snapshots {
+    pub fn new(input: &Input) -> Self {
+        let (blocks, vars) = (input.blocks.len(), input.vars.len());
+        Self {
+            seats: Vec::with_capacity(8 * blocks),
+            starts: side_table(blocks),
+            ends: side_table(blocks),
+            arrivals: side_table(vars),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]

@@ -4,7 +4,7 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
-use ir::entity;
+use ir::{entity, side_table};
 use regalloc2::{OperandConstraint, OperandKind};
 
 use super::input::{Input, Point, Span, Var, fixed, var};
@@ -60,10 +60,10 @@ impl Liveness {
         let mut scan = Scan {
             input,
             ranges: PrimaryMap::with_capacity(input.vars.len()),
-            first_range: SecondaryMap::with_capacity(input.vars.len()),
+            first_range: side_table(input.vars.len()),
             is_last: vec![false; input.operands.len()],
-            continues: SecondaryMap::with_capacity(input.vars.len()),
-            open_in: SecondaryMap::with_capacity(input.vars.len()),
+            continues: side_table(input.vars.len()),
+            open_in: side_table(input.vars.len()),
             block: Label::new(0),
             next_call: Point::MAX,
         };
@@ -83,7 +83,7 @@ fn live_in(input: &Input) -> Lists<Label, Var> {
     }
     let uses = Lists::new(input.vars.len(), &uses);
 
-    let mut reached = SecondaryMap::<Label, PackedOption<Var>>::with_capacity(input.blocks.len());
+    let mut reached = side_table::<Label, PackedOption<Var>>(input.blocks.len());
     let (mut pending, mut pairs) = (Vec::new(), Vec::new());
     for (var, info) in input.vars.iter().filter(|&(var, _)| !uses[var].is_empty()) {
         reached[info.block] = var.into();

@@ -9,6 +9,7 @@
 use std::cmp::Reverse;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use ir::side_table;
 use smallvec::SmallVec;
 
 use super::Supply;
@@ -65,7 +66,7 @@ impl Plan {
             supply,
             plan: Self {
                 pieces: Vec::new(),
-                pieces_of: SecondaryMap::with_capacity(input.vars.len()),
+                pieces_of: side_table(input.vars.len()),
                 parents: SecondaryMap::with_default(Label::new(0)),
                 taken: vec![RegSet::EMPTY; points],
                 wished: vec![RegSet::EMPTY; points],

@@ -1,6 +1,7 @@
 //! The moves that the walk asks for, and their way into a sequence of instructions.
 
 use cranelift_entity::SecondaryMap;
+use ir::side_table;
 use regalloc2::{self as ra, Allocation};
 use smallvec::SmallVec;
 
@@ -48,12 +49,7 @@ enum Phase {
 impl Placement {
     pub fn new(input: &Input) -> Self {
         let operands = vec![Location::Reg(PhysReg::new(Bank::Int, 0)); input.operands.len()];
-        Self {
-            operands,
-            births: SecondaryMap::with_capacity(input.vars.len()),
-            shuffles: Vec::new(),
-            moves: Vec::new(),
-        }
+        Self { operands, births: side_table(input.vars.len()), shuffles: Vec::new(), moves: Vec::new() }
     }
 
     pub fn shuffle(&mut self, point: Point, moves: impl IntoIterator<Item = Move>, spare: RegSet) {
@@ -131,13 +127,20 @@ impl Placement {
             Location::Reg(reg) => reg.bank(),
             Location::Memory(var) => input.vars[var].bank,
         };
+        let mut by_bank = [Vec::new(), Vec::new()];
         for shuffle in &self.shuffles {
             writer.point = shuffle.point;
-            for bank in [Bank::Int, Bank::Float] {
-                let moves = self.moves[shuffle.moves.clone()].iter().filter(|&&(to, _)| bank_of(to) == bank);
-                let moves = moves.map(|&(to, from)| (writer.slots.resolve(to), writer.slots.resolve(from)));
-                let moves: SmallVec<[_; 16]> = moves.filter(|(to, from)| to != from).collect();
-                writer.parallel(bank, &moves, shuffle.spare.in_bank(bank));
+            for &(to, from) in &self.moves[shuffle.moves.clone()] {
+                let resolved = (writer.slots.resolve(to), writer.slots.resolve(from));
+                if resolved.0 != resolved.1 {
+                    by_bank[bank_of(to) as usize].push(resolved);
+                }
+            }
+            for (bank, moves) in
+                [Bank::Int, Bank::Float].into_iter().zip(&mut by_bank).filter(|(_, moves)| !moves.is_empty())
+            {
+                writer.parallel(bank, moves, shuffle.spare.in_bank(bank));
+                moves.clear();
             }
         }
         let inst_alloc_offsets = (0..input.insts.len()).map(|inst| input.operand_span(inst).start as u32).collect();

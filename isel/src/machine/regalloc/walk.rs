@@ -4,11 +4,12 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
+use ir::side_table;
 use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos};
 use smallvec::SmallVec;
 
 use super::Supply;
-use super::input::{Input, Point, Span, Var, fixed, var};
+use super::input::{Input, Point, Var, fixed, var};
 use super::joins::Snapshots;
 use super::liveness::Liveness;
 use super::plan::Plan;
@@ -54,13 +55,13 @@ pub(super) fn run(input: &Input, liveness: &Liveness, webs: &Webs, plan: &Plan, 
         plan,
         supply,
         placement: Placement::new(input),
-        snapshots: Snapshots::default(),
+        snapshots: Snapshots::new(input),
         block: Label::new(0),
         is_frameless: false,
         point: 0,
         regs: Registers::new(),
-        where_is: SecondaryMap::with_capacity(input.vars.len()),
-        live_into: SecondaryMap::with_capacity(input.vars.len()),
+        where_is: side_table(input.vars.len()),
+        live_into: side_table(input.vars.len()),
         locked: RegSet::EMPTY,
         opened: plan.opened,
     };
@@ -76,7 +77,7 @@ pub(super) fn run(input: &Input, liveness: &Liveness, webs: &Webs, plan: &Plan, 
 
 impl<'a> Walk<'a> {
     /// The current instruction's operands of one kind, each with its index among all.
-    fn operands(&self, kind: OperandKind) -> impl Iterator<Item = (usize, Operand)> + use<'a> {
+    fn operands(&self, kind: OperandKind) -> impl Iterator<Item = (usize, Operand)> + Clone + use<'a> {
         let span = self.input.operand_span(self.point);
         span.clone().zip(self.input.operands[span].iter().copied()).filter(move |(_, operand)| operand.kind() == kind)
     }
@@ -95,11 +96,14 @@ impl<'a> Walk<'a> {
         if !info.destroys.union(info.demands).is_empty() {
             self.make_way();
         }
-        let tied = self.tied_inputs(&span);
-        self.read_inputs(&tied);
+        let ties = self.operands(OperandKind::Def).filter_map(|(def, operand)| match operand.constraint() {
+            OperandConstraint::Reuse(input) => Some((def, span.start + input)),
+            _ => None,
+        });
+        self.read_inputs(|index| info.has_tie && ties.clone().any(|(_, input)| input == index));
         let mut written = info.destroys;
-        for &(def, input) in &tied {
-            written = written.with(self.tie(def, input, written));
+        if info.has_tie {
+            ties.for_each(|(def, input)| written = written.with(self.tie(def, input, written)));
         }
         let read_late = self.retire_inputs(written);
         self.write_results(written.union(read_late));
@@ -170,17 +174,7 @@ impl<'a> Walk<'a> {
         (to != from).then_some(to)
     }
 
-    /// The index of each result that overwrites an input, with that input's.
-    fn tied_inputs(&self, span: &Span) -> SmallVec<[(usize, usize); 2]> {
-        let tie = |(def, operand): (usize, Operand)| match operand.constraint() {
-            OperandConstraint::Reuse(input) => Some((def, span.start + input)),
-            _ => None,
-        };
-        self.operands(OperandKind::Def).filter_map(tie).collect()
-    }
-
-    fn read_inputs(&mut self, tied: &[(usize, usize)]) {
-        let is_tied = |index| tied.iter().any(|&(_, input)| input == index);
+    fn read_inputs(&mut self, is_tied: impl Fn(usize) -> bool) {
         let inputs = || self.operands(OperandKind::Use).filter(|(_, operand)| fixed(*operand).is_none());
         let resident: RegSet = inputs().filter_map(|(_, operand)| self.where_is[var(operand.vreg())]).collect();
         let mut read = self.locked;

@@ -5,7 +5,7 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use ir::analysis::{Cfg, Dominators, Frequencies, Loops, Probabilities};
-use ir::{BlockId, Function, Op, Value};
+use ir::{BlockId, Function, Op, Value, side_table};
 use smallvec::SmallVec;
 
 use crate::machine::{Block, Framing, Label, MachineFunction};
@@ -44,8 +44,14 @@ impl Edges {
     ) -> Self {
         let probabilities = Probabilities::new(func, cfg, loops);
         let frequencies = Frequencies::new(cfg, loops, &probabilities);
-        let mut skeleton =
-            Skeleton { cfg, loops, machine, edges: Self::default(), labels: SecondaryMap::new(), splits: Vec::new() };
+        let mut skeleton = Skeleton {
+            cfg,
+            loops,
+            machine,
+            edges: Self::default(),
+            labels: side_table(func.block_bound()),
+            splits: Vec::new(),
+        };
 
         // An edge's block follows its source, unless that would put it in a loop that the edge leaves.
         let mut loop_exits = SecondaryMap::<BlockId, Vec<Split>>::new();
@@ -163,7 +169,7 @@ impl<E> Skeleton<'_, E> {
 
     /// Hands each phi operand to the jump that passes it, without searching a phi for a predecessor.
     fn distribute_phis(&mut self, func: &Function) {
-        let mut jumps = SecondaryMap::<BlockId, SmallVec<[(BlockId, Label); 2]>>::new();
+        let mut jumps = side_table::<BlockId, SmallVec<[(BlockId, Label); 2]>>(func.block_bound());
         for (label, &origin) in &self.edges.origins {
             match origin {
                 Origin::Edge { from, to } => jumps[to].push((from, label)),

@@ -36,7 +36,7 @@ impl<T: Target> Selector<'_, T> {
                 _ => self.fill(role, inputs.next().expect("too few inputs")),
             });
         }
-        args.extend(inputs);
+        inputs.for_each(|arg| args.push(arg));
         self.machine.frame.has_calls |= form.kind == Kind::Call;
         self.code.push_mut(Inst { form, args, loc: self.func.loc(self.root) })
     }

@@ -17,7 +17,7 @@ mod values;
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use ir::analysis::{Cfg, Dominators, Loops};
-use ir::{BlockId, FnAttrs, Function, GlobalKind, InstId, Op, Result, UnOp, Value};
+use ir::{BlockId, FnAttrs, Function, GlobalKind, InstId, Op, Result, UnOp, Value, side_table};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -102,9 +102,9 @@ pub(super) fn run<T: Target>(
         code: Vec::new(),
         absorbed: None,
         epochs: epochs(func),
-        regs: SecondaryMap::with_capacity(func.value_bound()),
+        regs: side_table(func.value_bound()),
         parts: FxHashMap::default(),
-        aliases: SecondaryMap::new(),
+        aliases: side_table(2 * func.value_bound()),
         slots: SecondaryMap::new(),
         scratch: None,
         register_save_area: None,
@@ -125,7 +125,7 @@ pub(super) fn run<T: Target>(
 }
 
 fn epochs(func: &Function) -> SecondaryMap<InstId, u32> {
-    let mut epochs = SecondaryMap::with_capacity(func.inst_bound());
+    let mut epochs = side_table(func.inst_bound());
     let mut epoch = 0;
     for inst in func.all_insts() {
         epochs[inst] = epoch;

@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// Of the text that clang writes; for sizing tables.
-const BYTES_PER_INSTRUCTION: usize = 48;
+const BYTES_PER_INSTRUCTION: usize = 36;
 
 pub fn read<'a>(
     scope: &Scope<'a>,
@@ -47,7 +47,8 @@ pub fn read<'a>(
     body.blocks()?;
     body.parser.expect_end_of(header.item)?;
     body.finish()?;
-    Ok(func)
+    // A copy has no spare capacity, and all bodies are held at once.
+    Ok(func.clone())
 }
 
 struct Body<'s, 'a> {
