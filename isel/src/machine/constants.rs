@@ -20,12 +20,7 @@ pub(super) fn run<E>(machine: &mut MachineFunction<E>) {
     let mut recipe_of = side_table::<Reg, Option<u32>>(machine.regs.len());
     let mut sharing = Sharing { shared: FxHashMap::default(), hoisted: Vec::new(), counts: SecondaryMap::new() };
     for label in machine.blocks.keys() {
-        let mut place = label;
-        while let Some(outer) = outside[place]
-            && machine.blocks[place].frequency >= MIN_GAIN * machine.blocks[outer].frequency
-        {
-            place = outer;
-        }
+        let place = best_place(machine, &outside, label);
         let mut calls = 0;
         let mut insts = std::mem::take(&mut machine.blocks[label].insts);
         for inst in &mut insts {
@@ -81,6 +76,20 @@ impl<E> Sharing<E> {
         }
         self.shared.get(&key).copied()
     }
+}
+
+/// The block in which to make the constants that `place` needs. The frequency halves at each step, so there are few.
+fn best_place<E>(
+    machine: &MachineFunction<E>,
+    outside: &SecondaryMap<Label, Option<Label>>,
+    mut place: Label,
+) -> Label {
+    while let Some(outer) = outside[place]
+        && machine.blocks[place].frequency / machine.blocks[outer].frequency >= MIN_GAIN
+    {
+        place = outer;
+    }
+    place
 }
 
 /// For each block in a loop, its nearest dominator that comes before that loop.

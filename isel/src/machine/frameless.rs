@@ -5,7 +5,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
-use super::{Arg, Base, Block, Framing, Inst, Kind, Label, MachineFunction, RegSet};
+use super::{Arg, Base, Block, FrameNeeds, Framing, Inst, Kind, Label, MachineFunction, RegSet};
 
 /// A function gets at most this many copies of its prologue.
 const MAX_PROLOGUES: usize = 2;
@@ -14,17 +14,13 @@ const MAX_FRAMED_SHARE: f32 = 0.9;
 /// A returning block of up to this many instructions is copied for the paths without a frame.
 const MAX_RETURN_COPY: usize = 4;
 /// A prologue that probes the stack needs a register, and only at the entry is one sure to be free.
-const MAX_FRAME_BYTES: u32 = 2048;
+const MAX_FRAME_BYTES: u64 = 2048;
 
 /// The blocks that need no frame, if there is a gain. `scratch` are the registers that may be used without one.
 pub(super) fn find<E>(machine: &MachineFunction<E>, scratch: RegSet) -> Option<EntitySet<Label>> {
-    let (frame, blocks) = (&machine.frame, &machine.blocks);
+    let blocks = &machine.blocks;
     let needs_frame = |block: &Block<E>| block.insts.iter().any(|inst| needs_frame(inst, scratch));
-    if frame.is_dynamic
-        || frame.slot_bytes.saturating_add(frame.spill_bytes).saturating_add(frame.outgoing_bytes) > MAX_FRAME_BYTES
-        || !machine.labels.is_empty()
-        || needs_frame(&blocks[machine.entry()])
-    {
+    if !is_small(&machine.frame) || !machine.labels.is_empty() || needs_frame(&blocks[machine.entry()]) {
         return None;
     }
     let is_copied = |block: &Block<E>| is_short_return(block) && !needs_frame(block);
@@ -61,6 +57,11 @@ pub(super) fn apply<E>(machine: &mut MachineFunction<E>, scratch: RegSet) {
             machine.inline_successor(label);
         }
     }
+}
+
+fn is_small(frame: &FrameNeeds) -> bool {
+    let outgoing = frame.outgoing_align.round_up(frame.outgoing_bytes.into());
+    !frame.is_dynamic && u64::from(frame.slot_bytes) + u64::from(frame.spill_bytes) + outgoing <= MAX_FRAME_BYTES
 }
 
 fn needs_frame<E>(inst: &Inst<E>, scratch: RegSet) -> bool {

@@ -164,7 +164,7 @@ impl<E> Inst<E> {
             && self.is_movable()
     }
 
-    /// Whether it only puts an immediate or another register in a register.
+    /// Whether it only fills a register, from nothing, an immediate or one other register.
     pub fn is_copy_or_constant<T: Target>(&self) -> bool {
         matches!(self.args[..], [Arg::Def(_)] | [Arg::Def(_), Arg::Use(_) | Arg::Imm(_)])
             && self.flags_read::<T>().is_empty()

@@ -4,7 +4,7 @@
 //! branch stay between it and their join unless one is rare, which keeps jumps short. Loops stay in one piece, and are
 //! then rotated so that they end in their test.
 
-use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use cranelift_entity::{EntitySet, SecondaryMap};
 use ir::side_table;
 use smallvec::SmallVec;
 
@@ -100,7 +100,7 @@ fn trace<E>(machine: &MachineFunction<E>, live: &EntitySet<Label>, edges: &Edges
                     !placed.contains(to)
                         && awaited[to] <= 0.0
                         && blocks[to].is_cold == cold
-                        && (stays_in_loop(to) || lacking[region] == 0 || region.index() == 0)
+                        && (stays_in_loop(to) || lacking[region] == 0 || region == machine.entry())
                 };
                 let best = forward(label)
                     .filter(may_follow)

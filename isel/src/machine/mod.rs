@@ -1,8 +1,9 @@
 //! Machine IR, and the way from a legal function to its bytes or text.
 //!
 //! ```text
-//! select → extensions → flags → slack → regalloc → layout → listing → encode | assembly
-//!                                   └─→ copies → layout, for a target without physical registers
+//! select → extensions → sink → flags → slack
+//!   → constants → regalloc → frameless → edge_moves → layout → listing → encode | assembly
+//!   → copies → layout, for a target without physical registers
 //! ```
 //!
 //! One [`Inst`] type serves throughout: its registers are virtual and in SSA form until `regalloc`, and physical after.
@@ -10,6 +11,7 @@
 mod assembly;
 mod constants;
 mod copies;
+mod edge_moves;
 mod encode;
 mod extensions;
 mod flags;
@@ -71,8 +73,11 @@ pub fn compile<T: Native>(target: &T, func: &Function, cx: &Context) -> Result<L
     T::before_allocation(&mut machine);
     timings.time("regalloc", || regalloc::run(target, &mut machine, cx.options));
     let scratch = T::allocatable(&machine.frame).without(T::CALLEE_SAVED);
-    optional("shrink-wrap", &mut || frameless::apply(&mut machine, scratch));
-    optional("hoist-moves", &mut || jumps::hoist_moves::<T>(&mut machine));
+    // Only `slack` finds all the blocks that read flags from before, which a prologue would overwrite.
+    if cx.options.enables("slack") {
+        optional("shrink-wrap", &mut || frameless::apply(&mut machine, scratch));
+    }
+    optional("hoist-moves", &mut || edge_moves::hoist::<T>(&mut machine));
     let order = timings.time("layout", || layout::run(&mut machine, cx.options.enables("layout")));
     timings.time("listing", || Listing::new(machine, &order, cx.options))
 }

@@ -71,3 +71,22 @@ define i64 @shift_amount_with_a_narrower_mask(i64 %x, i64 %amount) {
   %result = shl i64 %x, %masked
   ret i64 %result
 }
+
+; EXPECT: shifts_extend(0x1234567880000001) == -2147483647
+; CHECK-LABEL: shifts_extend:
+; CHECK: movslq %edi, %rax
+; CHECK-NEXT: retq
+define i64 @shifts_extend(i64 %x) {
+  %high = shl i64 %x, 32
+  %extended = ashr i64 %high, 32
+  ret i64 %extended
+}
+
+; EXPECT: shifts_differ(0x1234567880000001) == -4294967294
+; CHECK-LABEL: shifts_differ:
+; CHECK: sarq $31
+define i64 @shifts_differ(i64 %x) {
+  %high = shl i64 %x, 32
+  %doubled = ashr i64 %high, 31
+  ret i64 %doubled
+}

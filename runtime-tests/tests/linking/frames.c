@@ -58,6 +58,25 @@ SHAPE several_returns(long n) {
   return probe(second) + first + n;
 }
 
+/* These three are shrink-wrapped, so blocks with and without the frame lie side by side. */
+SHAPE returns_early(long n) {
+  if (__builtin_expect(n == 1, 0)) return leaf(n);
+  if (n == 0) return 7;
+  return probe(n) * probe(n + 1) + n;
+}
+
+SHAPE two_prologues(long n) {
+  if (__builtin_expect(n == 1, 0)) return probe(n) + n;
+  if (__builtin_expect(n > 2, 0)) return probe(n + 1) * probe(n) * n;
+  return n;
+}
+
+SHAPE late_frame_pointer(long n) {
+  if (__builtin_expect(n < 2, 0)) return n;
+  if (n == 2) return 9;
+  return probe((long)__builtin_frame_address(0)) * n;
+}
+
 SHAPE takes_nine(long a, long b, long c, long d, long e, long f, long g, long h, long i) {
   return probe(a + b + c + d + e + f) + g * h + i;
 }

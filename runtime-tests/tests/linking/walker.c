@@ -79,6 +79,9 @@ int main(int argc, char **argv) {
   TRY(over_aligned, 1);
   TRY(dynamic, 1);
   TRY(several_returns, 1);
+  TRY(returns_early, 1);
+  TRY(two_prologues, 1);
+  TRY(late_frame_pointer, 1);
   TRY(passes_on_stack, 1);
   TRY(nested, 1);
 }

@@ -13,6 +13,8 @@ use crate::machine::Bank;
 
 /// Slots are shared out 64 at a time. After this many rounds each web gets its own, which keeps the time linear.
 const MAX_ROUNDS: usize = 8;
+/// A round looks at each point at most this often on average. The webs that it has no time for wait for the next.
+const MAX_VISITS: usize = 256;
 /// The slots from here on stand for recipes.
 pub(super) const FIRST_RECIPE: usize = 1 << 23;
 
@@ -48,8 +50,14 @@ impl<'a> Slots<'a> {
             }
             let (mut taken, mut used) = (vec![0_u64; self.input.insts.len() + 1], 0);
             let first = self.count.next_multiple_of(width(bank));
+            let mut visits_left = MAX_VISITS * taken.len();
             waiting.retain(|&web| {
                 let spans = self.webs.ranges[web].iter().map(|&range| liveness.ranges[range].points.clone());
+                let length: usize = spans.clone().map(|points| points.len()).sum();
+                if length > visits_left {
+                    return true;
+                }
+                visits_left -= length;
                 let slot =
                     spans.clone().flat_map(|points| &taken[points]).fold(0, |all, set| all | set).trailing_ones();
                 if slot < u64::BITS {

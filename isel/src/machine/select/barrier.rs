@@ -86,8 +86,11 @@ impl<T: Native> Selector<'_, T> {
                 known_as.into_iter().zip(parts).for_each(|(known_as, part)| self.alias(known_as, part));
             }
             (Destination::Result(result), None) => {
-                let reg = self.undefined(RegType::of(self.func.ty(result)));
-                self.define(result, reg);
+                // Each use of an undefined register may see other bits, but all uses of this result see the same.
+                let ty = RegType::of(self.func.ty(result));
+                let (input, def) = (self.undefined(ty), self.new_reg(ty));
+                self.effect(T::MARKER, (Arg::Tied { def, input },));
+                self.define(result, def);
             }
             (Destination::Memory { pointer }, Some(input)) => {
                 let (value, pointer) = (self.reg(input), self.reg(pointer));

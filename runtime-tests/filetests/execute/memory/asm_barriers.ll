@@ -29,3 +29,16 @@ define i64 @memory(i64 %x) {
   %back = load i64, ptr %slot
   ret i64 %back
 }
+
+define i64 @difference(i64 %a, i64 %b) noinline {
+  %difference = sub i64 %a, %b
+  ret i64 %difference
+}
+
+; An output with no input is arbitrary, but it is one value.
+; EXPECT: arbitrary_twice(1, 2) == 0
+define i64 @arbitrary_twice(i64 %a, i64 %b) {
+  %arbitrary = call i64 asm "", "=r"()
+  %zero = call i64 @difference(i64 %arbitrary, i64 %arbitrary)
+  ret i64 %zero
+}
