@@ -33,8 +33,8 @@ pub(super) fn run<T: Target>(_: &T, machine: &mut MachineFunction<T::Encoding>) 
             let inst = &mut insts[index];
             let (reads, writes) = (!inst.flags_read::<T>().is_empty(), !inst.form.writes.is_empty());
             let below = inst.defs().next().and_then(|def| needed_in[def]).filter(|&below| below > label);
-            let is_free = !reads && !(writes && flags_are_live);
-            let to = below.filter(|&below| is_free && pays(machine, inst, label, below)).unwrap_or(label);
+            let is_bound = reads || writes && flags_are_live;
+            let to = below.filter(|&below| !is_bound && pays(machine, inst, label, below)).unwrap_or(label);
             flags_are_live = reads || flags_are_live && !writes;
             inst.for_each_input(|input| need(machine, &mut needed_in, *input, to));
             if to == label {

@@ -57,6 +57,17 @@ pub(super) fn run<T: Target>(target: &T, machine: &mut MachineFunction<T::Encodi
     }
 }
 
+/// Relaxes again what allocation has settled: remade constants, and operands that have turned out to be in registers.
+pub(super) fn relax_allocated<T: Target>(target: &T, machine: &mut MachineFunction<T::Encoding>) {
+    for label in machine.blocks.keys() {
+        let mut live_flags = machine.flags_after(label);
+        for inst in machine.blocks[label].insts.iter_mut().rev() {
+            target.relax(inst, Slack { live_flags, needs_copy: false });
+            live_flags = (live_flags - inst.form.writes) | inst.flags_read::<T>();
+        }
+    }
+}
+
 /// The region in which each register is defined.
 fn regions<E>(machine: &MachineFunction<E>) -> SecondaryMap<Reg, Label> {
     let mut regions = SecondaryMap::with_default(machine.entry());

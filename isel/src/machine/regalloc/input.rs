@@ -19,6 +19,24 @@ entity!(
     "recipe"
 );
 
+pub(super) type Recipes<E> = PrimaryMap<Recipe, Inst<E>>;
+
+/// What becomes of a constant that has no register.
+pub(super) enum Constants<E: 'static> {
+    Spilled,
+    /// An `undefined` value is remade too, by nothing.
+    Remade {
+        undefined: &'static Form<E>,
+    },
+}
+
+impl<E> Constants<E> {
+    fn remakes(&self, inst: &Inst<E>) -> bool {
+        let Self::Remade { undefined } = self else { return false };
+        inst.is_constant() || inst.form.is(undefined) && matches!(inst.args[..], [Arg::Def(_)])
+    }
+}
+
 /// The index of an instruction, and the point just before it.
 pub(super) type Point = usize;
 pub(super) type Span = std::ops::Range<usize>;
@@ -89,12 +107,7 @@ pub(super) fn from_preg(reg: ra::PReg) -> PhysReg {
 }
 
 impl Input {
-    /// Gives the recipes too, if it `remakes` values. An undefined value's is the `marker`.
-    pub fn new<E>(
-        machine: &MachineFunction<E>,
-        marker: &Form<E>,
-        remakes: bool,
-    ) -> (Self, PrimaryMap<Recipe, Inst<E>>) {
+    pub fn new<E>(machine: &MachineFunction<E>, constants: Constants<E>) -> (Self, Recipes<E>) {
         let edges = machine.blocks.iter().flat_map(|(from, block)| block.successors.iter().map(move |&to| (from, to)));
         let block = |label: Label| ra::Block::new(label.index());
         let (forward, backward): (Vec<_>, Vec<_>) = edges.map(|(a, b)| ((a, block(b)), (b, block(a)))).unzip();
@@ -117,11 +130,7 @@ impl Input {
             let params = reader.add_passed(&block.params);
             let first = reader.input.insts.len();
             for inst in &block.insts {
-                let is_undefined = inst.form.is(marker) && matches!(inst.args[..], [Arg::Def(_)]);
-                reader.add_inst(
-                    inst,
-                    (remakes && (is_undefined || inst.is_constant())).then(|| recipes.push(inst.clone())),
-                );
+                reader.add_inst(inst, constants.remakes(inst).then(|| recipes.push(inst.clone())));
             }
             let (args, insts) = (reader.add_passed(&block.args), first..reader.input.insts.len());
             let (frequency, zone, is_cold) = (block.frequency, block.region, block.is_cold);

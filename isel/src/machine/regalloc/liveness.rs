@@ -13,6 +13,10 @@ use crate::machine::{Kind, Label, PhysReg};
 
 entity!(RangeId, "range");
 
+/// The values that are live into blocks may number this many in all, and this many more for each instruction.
+const MAX_LIVE_INS: usize = 1 << 21;
+const MAX_LIVE_INS_PER_INST: usize = 32;
+
 /// What an occurrence costs if its value is in memory, against 1 for a load or a store of its own.
 mod cost {
     /// The instruction reads the slot itself, or the load stands in for a move.
@@ -55,8 +59,9 @@ pub(super) struct Liveness {
 }
 
 impl Liveness {
-    pub fn new(input: &Input) -> Self {
-        let live_in = live_in(input);
+    /// Gives nothing if the sets of live values would be too large.
+    pub fn new(input: &Input) -> Option<Self> {
+        let live_in = live_in(input)?;
         let mut scan = Scan {
             input,
             ranges: PrimaryMap::with_capacity(input.vars.len()),
@@ -69,12 +74,12 @@ impl Liveness {
         };
         input.blocks.keys().rev().for_each(|block| scan.scan_block(block, &live_in));
         let Scan { ranges, first_range, is_last, continues, .. } = scan;
-        Self { live_in, ranges, first_range, is_last, continues }
+        Some(Self { live_in, ranges, first_range, is_last, continues })
     }
 }
 
 /// Follows the paths from each use back to the definition, a value at a time.
-fn live_in(input: &Input) -> Lists<Label, Var> {
+fn live_in(input: &Input) -> Option<Lists<Label, Var>> {
     let mut uses = Vec::new();
     for (label, block) in &input.blocks {
         let operands = input.operand_span(block.insts.start).start..input.operand_span(block.insts.end - 1).end;
@@ -94,8 +99,11 @@ fn live_in(input: &Input) -> Lists<Label, Var> {
                 pending.extend(input.predecessors(block));
             }
         }
+        if pairs.len() > MAX_LIVE_INS + MAX_LIVE_INS_PER_INST * input.insts.len() {
+            return None;
+        }
     }
-    Lists::new(input.blocks.len(), &pairs)
+    Some(Lists::new(input.blocks.len(), &pairs))
 }
 
 /// A walk from the last instruction to the first.

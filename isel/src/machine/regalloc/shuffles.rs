@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::Supply;
 use super::input::{Input, Point, Span, Var, to_preg};
-use super::slots::Slots;
+use super::slots::{Reserve, Slots};
 use super::walk::Location;
 use crate::machine::parallel::in_sequence;
 use crate::machine::{Bank, PhysReg, RegSet};
@@ -165,7 +165,7 @@ impl Writer<'_> {
         let ordered: SmallVec<[_; 2]> = match moves {
             [] | [_] => moves.into(),
             _ => in_sequence(moves, |_| {
-                if needs_relay { second } else { relay }.unwrap_or_else(|| self.slots.reserved(false))
+                if needs_relay { second } else { relay }.unwrap_or_else(|| self.slots.reserved(Reserve::Cycle))
             })
             .into(),
         };
@@ -175,7 +175,7 @@ impl Writer<'_> {
                 Some(relay) => self.emit(&[(relay, from), (to, relay)]),
                 None => {
                     let borrowed = register(self.supply.of(bank).lowest().expect("a bank has registers"));
-                    let keep = self.slots.reserved(true);
+                    let keep = self.slots.reserved(Reserve::Borrowed);
                     self.emit(&[(keep, borrowed), (borrowed, from), (to, borrowed), (borrowed, keep)]);
                 }
             }

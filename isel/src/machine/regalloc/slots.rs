@@ -18,6 +18,15 @@ const MAX_VISITS: usize = 256;
 /// The slots from here on stand for recipes.
 pub(super) const FIRST_RECIPE: usize = 1 << 23;
 
+/// What a shuffle that is short of registers keeps in memory.
+#[derive(Clone, Copy)]
+pub(super) enum Reserve {
+    /// The value that breaks a cycle.
+    Cycle,
+    /// The value of a register that it borrows.
+    Borrowed,
+}
+
 pub(super) struct Slots<'a> {
     input: &'a Input,
     webs: &'a Webs,
@@ -77,11 +86,11 @@ impl<'a> Slots<'a> {
         self.count - size
     }
 
-    /// A slot for a shuffle's own use. It may ask for two.
-    pub fn reserved(&mut self, second: bool) -> Allocation {
+    /// A slot for a shuffle's own use.
+    pub fn reserved(&mut self, purpose: Reserve) -> Allocation {
         let size = width(Bank::Float);
         let first = self.reserve.unwrap_or_else(|| self.fresh(2 * size));
-        Allocation::stack(SpillSlot::new(*self.reserve.insert(first) + usize::from(second) * size))
+        Allocation::stack(SpillSlot::new(*self.reserve.insert(first) + purpose as usize * size))
     }
 
     pub fn resolve(&self, location: Location) -> Allocation {

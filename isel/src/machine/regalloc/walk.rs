@@ -1,11 +1,12 @@
 //! The walk that gives each operand its place, an instruction at a time.
 //!
 //! A live value is in one register, or else in memory. Values never change, so a slot that holds one stays valid.
+//! An instruction reads all its inputs before it writes a result.
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use ir::side_table;
-use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos};
+use regalloc2::{Operand, OperandConstraint, OperandKind};
 use smallvec::SmallVec;
 
 use super::Supply;
@@ -105,8 +106,8 @@ impl<'a> Walk<'a> {
         if info.has_tie {
             ties.for_each(|(def, input)| written = written.with(self.tie(def, input, written)));
         }
-        let read_late = self.retire_inputs(written);
-        self.write_results(written.union(read_late));
+        self.retire_inputs(written);
+        self.write_results(written);
     }
 
     /// Emits a move before the current instruction.
@@ -215,9 +216,8 @@ impl<'a> Walk<'a> {
     /// Gets an input into a register that its result may overwrite.
     fn tie(&mut self, def: usize, input: usize, written: RegSet) -> PhysReg {
         let [result, value] = [def, input].map(|index| var(self.input.operands[index].vreg()));
-        let is_read_late = self.operands(OperandKind::Use).any(|(_, other)| other.pos() == OperandPos::Late);
         let spent = self.where_is[value].filter(|&reg| self.liveness.is_last[input] && !written.contains(reg));
-        let reg = spent.filter(|&reg| !(is_read_late && self.locked.contains(reg))).unwrap_or_else(|| {
+        let reg = spent.unwrap_or_else(|| {
             let reg = self.claim(result, RegSet::ALL.without(self.locked).without(written), self.point + 1);
             if !self.regs.holds(reg, value) {
                 self.copy(self.location(value), reg);
@@ -230,20 +230,15 @@ impl<'a> Walk<'a> {
         reg
     }
 
-    /// Frees the registers of values that die, and those that are `written`. Gives those that are read late.
-    fn retire_inputs(&mut self, written: RegSet) -> RegSet {
-        let mut read_late = RegSet::EMPTY;
+    /// Frees the registers of values that die, and those that are `written`.
+    fn retire_inputs(&mut self, written: RegSet) {
         for (index, operand) in self.operands(OperandKind::Use) {
-            if let (OperandPos::Late, Location::Reg(reg)) = (operand.pos(), self.placement.operands[index]) {
-                read_late = read_late.with(reg);
-            }
             if let Some(reg) = self.where_is[var(operand.vreg())].filter(|_| self.liveness.is_last[index]) {
                 self.release(reg);
             }
         }
         written.intersection(self.regs.occupied).iter().for_each(|reg| self.evict(reg));
         self.input.insts[self.point].destroys.iter().for_each(|reg| self.regs.contents[reg.index()] = None.into());
-        read_late
     }
 
     fn write_results(&mut self, mut barred: RegSet) {
@@ -253,9 +248,6 @@ impl<'a> Walk<'a> {
             let reg = match (operand.constraint(), self.placement.operands[index]) {
                 (OperandConstraint::Reuse(_), Location::Reg(reg)) => reg,
                 _ if let Some(reg) = fixed(operand) => reg,
-                _ if operand.pos() == OperandPos::Early => {
-                    self.claim(result, RegSet::ALL.without(barred).without(self.locked), self.point + 1)
-                }
                 _ => self.claim(result, RegSet::ALL.without(barred), self.point + 1),
             };
             self.placement.operands[index] = Location::Reg(reg);

@@ -61,7 +61,7 @@ fn vectors_stay_in_registers_or_out_of_them() {
 #[test]
 fn small_bulk_operations_are_inline() {
     let copy = "call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %b, i64 31, i1 false)\n%r = load i8, ptr %a";
-    becomes("i8", &["ptr"; 2], copy, "load store load store load");
+    becomes("i8", &["ptr"; 2], copy, "load load store store load");
     let compare = "%x = call i32 @bcmp(ptr %a, ptr %b, i64 4)\n%r = icmp eq i32 %x, 0";
     becomes("i1", &["ptr"; 2], compare, "load load ICmp(Eq)");
 }
