@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{Align, ApInt, Layout, Shape, Type};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Signature {
     pub convention: Convention,
     /// At a call site, these include the variadic arguments.
@@ -27,7 +27,7 @@ impl Signature {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Convention {
     C,
     Fast,
@@ -35,7 +35,7 @@ pub enum Convention {
 }
 
 /// A parameter or a result.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Param {
     pub shape: Shape,
     pub attrs: ParamAttrs,
@@ -66,7 +66,7 @@ impl Param {
 }
 
 /// The integers from `start` up to but without `end`, wrapping around. A value outside is poison.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ValueRange {
     pub start: ApInt,
     pub end: ApInt,
@@ -74,7 +74,7 @@ pub struct ValueRange {
 
 bitflags::bitflags! {
     /// Named as in LLVM, in upper case.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct ParamAttrs: u8 {
         const ZEROEXT = 1 << 0;
         const SIGNEXT = 1 << 1;
@@ -128,7 +128,8 @@ pub struct TargetAttrs {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CallSite {
-    pub signature: Signature,
+    /// The parser gives calls with equal signatures the same one.
+    pub signature: Arc<Signature>,
     /// Those of the call, and of the callee if it is named.
     pub attrs: FnAttrs,
     pub tail: Tail,
@@ -136,7 +137,7 @@ pub struct CallSite {
 
 impl CallSite {
     pub fn new(signature: Signature) -> Self {
-        Self { signature, attrs: FnAttrs::empty(), tail: Tail::No }
+        Self { signature: signature.into(), attrs: FnAttrs::empty(), tail: Tail::No }
     }
 
     /// Whether an argument is passed `byval`.

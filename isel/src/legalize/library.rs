@@ -17,7 +17,7 @@ impl Legalizer<'_> {
         let callee = self.address_of(Symbol::Runtime(function));
         let types = self.types_of(args);
         let tail = if types.iter().any(|ty| ty.is_ptr()) { Tail::No } else { Tail::May };
-        let site = CallSite { signature: Signature::new(types, result), attrs: FnAttrs::NOUNWIND, tail };
+        let site = CallSite { signature: Signature::new(types, result).into(), attrs: FnAttrs::NOUNWIND, tail };
         Some(self.call(site, callee, args).collect())
     }
 

@@ -22,16 +22,17 @@ mod symbols;
 mod types;
 
 use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::attributes::FnAttributes;
 use self::lexer::{Lexer, Name, Token};
 use self::outline::{Item, Outline};
 use self::symbols::Symbols;
 use self::types::NamedType;
-use crate::{AddrSpace, DataLayout, Diagnostic, FileId, Loc, Module, Result, Sources, TbaaTag};
+use crate::{AddrSpace, DataLayout, Diagnostic, FileId, Loc, Module, Result, Signature, Sources, TbaaTag};
 
 /// How deep types, constants and TBAA nodes may nest. It bounds every recursion over them.
 const MAX_NESTING: u32 = 128;
@@ -74,6 +75,8 @@ struct Scope<'a> {
     metadata: FxHashMap<Name<'a>, Loc>,
     tbaa_tags: FxHashMap<Name<'a>, TbaaTag>,
     symbols: Symbols<'a>,
+    /// Those of the calls so far. A large module has far fewer than it has calls.
+    signatures: Mutex<FxHashSet<Arc<Signature>>>,
 }
 
 impl<'a> Scope<'a> {
@@ -88,7 +91,17 @@ impl<'a> Scope<'a> {
             metadata: FxHashMap::default(),
             tbaa_tags: FxHashMap::default(),
             symbols: Symbols::default(),
+            signatures: Mutex::default(),
         }
+    }
+
+    fn share(&self, signature: Signature) -> Arc<Signature> {
+        let mut known = self.signatures.lock().expect("no thread panics with the lock");
+        known.get(&signature).cloned().unwrap_or_else(|| {
+            let shared = Arc::new(signature);
+            known.insert(shared.clone());
+            shared
+        })
     }
 
     fn parser_at(&self, loc: Loc) -> Parser<'_, 'a> {

@@ -8,8 +8,8 @@ use crate::text::parse::lexer::Kind;
 use crate::text::parse::symbols::Meaning;
 use crate::text::parse::types::FunctionType;
 use crate::{
-    Align, CallSite, Constant, Declaration, Diagnostic, Flags, FnAttrs, GlobalKind, InlineAsm, Op, Param, Result,
-    Signature, Symbol, Tail, Type, Value,
+    Align, CallSite, Constant, Diagnostic, Flags, FnAttrs, GlobalKind, InlineAsm, Op, Param, Result, Signature, Symbol,
+    Tail, Type, Value,
 };
 
 #[derive(Default)]
@@ -89,19 +89,19 @@ impl Body<'_, '_> {
 
     /// Reads the arguments and attributes. Gives the site, and the instruction's operands.
     fn call_site(&mut self, prefix: Prefix, callee: Value, tail: Tail) -> Result<(CallSite, SmallVec<[Value; 8]>)> {
-        let (signature, mut args, attrs) = self.call_suffix(prefix)?;
-        let mut site = CallSite { signature, attrs, tail };
+        let (mut signature, mut args, mut attrs) = self.call_suffix(prefix)?;
         // It is the calls that are marked, so that they stay marked when this body is inlined.
         if let GlobalKind::Function(caller) = &self.globals[self.build.id].kind {
-            site.attrs |= caller.attrs & FnAttrs::NOBUILTIN;
+            attrs |= caller.attrs & FnAttrs::NOBUILTIN;
         }
         if let Some(id) = self.build.as_global(callee)
             && let GlobalKind::Function(declaration) = &self.globals[id].kind
         {
-            inherit(&mut site, declaration);
+            attrs |= declaration.attrs;
+            inherit(&mut signature, &declaration.signature);
         }
         args.insert(0, callee);
-        Ok((site, args))
+        Ok((CallSite { signature: self.parser.scope.share(signature), attrs, tail }, args))
     }
 
     fn call_suffix(&mut self, prefix: Prefix) -> Result<(Signature, SmallVec<[Value; 8]>, FnAttrs)> {
@@ -162,11 +162,8 @@ impl Body<'_, '_> {
 }
 
 /// What a named callee declares holds at the call, whether or not the call repeats it.
-fn inherit(site: &mut CallSite, callee: &Declaration) {
-    site.attrs |= callee.attrs;
-    let Signature { params, result, .. } = &mut site.signature;
-    for (given, declared) in params.iter_mut().zip(&callee.signature.params).chain([(result, &callee.signature.result)])
-    {
+fn inherit(Signature { params, result, .. }: &mut Signature, callee: &Signature) {
+    for (given, declared) in params.iter_mut().zip(&callee.params).chain([(result, &callee.result)]) {
         if given.shape == declared.shape {
             given.attrs |= declared.attrs;
             given.byval = given.byval.or(declared.byval);
