@@ -25,11 +25,25 @@ const BUILDS: [(Cpu, Ir, Route, &str); 11] = [
     (Cpu::AArch64, Ir::Naive, OBJECT, "-O2"),
 ];
 
+/// These take longer than all others together, so most of their builds wait for `--include-ignored`.
+const LARGE: [&str; 2] = ["sqlite", "zstd"];
+const BUILDS_OF_LARGE: [(Cpu, Ir, Route, &str); 3] = [
+    (Cpu::X86_64, Ir::Optimized, OBJECT, "-O2"),
+    (Cpu::X86_64, Ir::Naive, OBJECT, "-O2"),
+    (Cpu::AArch64, Ir::Optimized, OBJECT, "-O2"),
+];
+
 fn main() -> Result<()> {
     let programs = Program::all()?;
     // Programs vary fastest, so that tests running side by side seldom wait for the same cache entry.
-    let builds = BUILDS.iter().flat_map(|&build| programs.iter().map(move |it| prints_as_clang(it.clone(), build)));
-    run_trials(builds.chain(programs.iter().cloned().map(stays_valid_for_llvm)).collect())
+    let is_large = |program: &Program| LARGE.contains(&program.name.as_str());
+    let mut trials = Vec::new();
+    for build in BUILDS {
+        let is_optional = |program| is_large(program) && !BUILDS_OF_LARGE.contains(&build);
+        trials.extend(programs.iter().map(|it| prints_as_clang(it.clone(), build).with_ignored_flag(is_optional(it))));
+    }
+    trials.extend(programs.iter().map(|it| stays_valid_for_llvm(it.clone()).with_ignored_flag(is_large(it))));
+    run_trials(trials)
 }
 
 fn prints_as_clang(program: Program, (cpu, ir, route, level): (Cpu, Ir, Route, &'static str)) -> Trial {
