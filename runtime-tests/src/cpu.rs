@@ -59,9 +59,14 @@ impl Cpu {
     /// Compiles a C file to an object in `folder`. It optimizes, since only then does gcc leave garbage in spare bits.
     pub fn compile_with_gcc(self, source: &Path, folder: &Path) -> Result<PathBuf> {
         let object = output_for(source, "gcc.o", folder);
-        // `-O1` is quicker, but gcc 12 for AArch64 crashes there on some generated signatures.
-        let level = if self == Self::HOST { "-O1" } else { "-O2" };
-        self.gcc().command().args([level, "-w", "-Wno-psabi", "-c"]).arg(source).arg("-o").arg(&object).succeed()?;
+        let compile = |level| {
+            self.gcc().command().args([level, "-w", "-Wno-psabi", "-c"]).arg(source).arg("-o").arg(&object).succeed()
+        };
+        match self {
+            Self::X86_64 => compile("-O1")?,
+            // gcc 12 crashes on some generated calls when it optimizes, and more often at `-O1` than at `-O2`.
+            Self::AArch64 => compile("-O2").or_else(|_| compile("-O0"))?,
+        };
         Ok(object)
     }
 
