@@ -56,3 +56,22 @@ done:
 }
 
 !0 = !{!"branch_weights", i32 1, i32 2000}
+
+; CHECK-LABEL: scale_in_a_loop:
+; CHECK: (%rip), %xmm
+; CHECK: .p2align
+; CHECK: mulps %xmm
+define void @scale_in_a_loop(ptr %p, ptr %end) {
+entry:
+  br label %loop
+loop:
+  %at = phi ptr [ %p, %entry ], [ %next, %loop ]
+  %old = load <4 x float>, ptr %at, align 4
+  %new = fmul <4 x float> %old, <float 3.0, float 5.0, float 7.0, float 9.0>
+  store <4 x float> %new, ptr %at, align 4
+  %next = getelementptr i8, ptr %at, i64 16
+  %done = icmp eq ptr %next, %end
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}

@@ -118,6 +118,11 @@ impl<'a, T: Target> Selector<'a, T> {
         self.func.def_inst(value).is_some_and(|inst| self.func.block_of(inst) == self.func.block_of(self.root))
     }
 
+    /// Whether the root is in a loop. There a constant is best asked for in a register, which can be filled before.
+    pub fn is_in_loop(&self) -> bool {
+        self.loops.header_of(self.func.block_of(self.root)).is_some()
+    }
+
     /// The pointer that `value` is loaded from, if the load may move down to the root and has no other user.
     pub fn foldable_load(&self, value: Value) -> Option<Value> {
         let load = self.func.def_inst(value)?;

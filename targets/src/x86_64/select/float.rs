@@ -7,10 +7,10 @@ use super::operand;
 use crate::x86_64::Selector;
 use crate::x86_64::forms::*;
 
-/// For an instruction that reads one scalar: a constant can be read where it lies.
+/// For an instruction that reads one scalar: outside loops, a constant is read where it lies.
 pub fn operand(sel: &mut Selector, value: Value) -> Arg {
     match sel.func.as_constant(value).map(|_| sel.constant_bits(value)) {
-        Some(bits @ 1..) => sel.in_memory(bits, sel.func.ty(value).store_size()).into(),
+        Some(bits @ 1..) if !sel.is_in_loop() => sel.in_memory(bits, sel.func.ty(value).store_size()).into(),
         _ => operand::exact(sel, value),
     }
 }

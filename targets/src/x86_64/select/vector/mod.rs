@@ -65,7 +65,7 @@ pub fn expression(sel: &mut Selector, result: Value) -> Option<Reg> {
 /// For an instruction that reads 16 bytes, which must be aligned if they are in memory.
 pub fn operand(sel: &mut Selector, value: Value) -> Arg {
     match (sel.vector_bits(value), aligned_load(sel, value)) {
-        (Some(bits), _) if bits != 0 && !sel.is_all_ones(value) => in_pool(sel, bits),
+        (Some(bits), _) if bits != 0 && !sel.is_all_ones(value) && !sel.is_in_loop() => in_pool(sel, bits),
         (_, Some(pointer)) => address::of(sel, pointer).into(),
         _ => sel.reg(value).into(),
     }
