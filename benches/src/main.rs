@@ -2,6 +2,7 @@
 
 mod decisions;
 mod gpu;
+mod growth;
 mod harness;
 mod kernels;
 mod latency;
@@ -44,6 +45,8 @@ enum Benchmark {
     Passes(programs::passes::Options),
     /// Two threads against one on SQLite
     Threads(threads::Options),
+    /// Compile time and memory on inputs of one shape, at two sizes
+    Growth(growth::Options),
     /// A small function from text to callable code, in this process
     Latency(latency::Options),
     /// The kernels' loops for AArch64 in llvm-mca's model, compiled by minicc and by llc
@@ -82,6 +85,7 @@ fn main() -> Result<()> {
         Benchmark::Programs(options) => programs::run(&options),
         Benchmark::Passes(options) => programs::passes::run(&options),
         Benchmark::Threads(options) => threads::run(&options),
+        Benchmark::Growth(options) => growth::run(&options),
         Benchmark::Latency(options) => latency::run(&options),
         Benchmark::Neoverse(options) => neoverse::run(&options),
         Benchmark::Kernels(options) => kernels::run(&options),
