@@ -79,7 +79,7 @@ fn returns_twice(func: &Function, inst: InstId) -> bool {
     matches!(func.op(inst), Op::Call(site) if func.calls[site].attrs.contains(FnAttrs::RETURNS_TWICE))
 }
 
-fn is_frame_slot(func: &Function, inst: InstId) -> bool {
+pub(super) fn is_frame_slot(func: &Function, inst: InstId) -> bool {
     matches!(func.op(inst), Op::Alloca { .. })
         && func.block_of(inst) == func.entry()
         && func.as_int(func.args(inst)[0]).is_some()

@@ -16,7 +16,7 @@
 //! | `float`, `convert`, `library` | floats, their conversions, and calls to the runtime |
 //! | `vector`, `round_trips` | vectors: by other operations, by pieces or by lanes |
 //! | `memory`, `bulk_memory`, `atomic`, `intrinsic` | accesses, and what computes no arithmetic |
-//! | `switch`, `clusters`, `indirect`, `demote`, `dead_code` | control flow |
+//! | `switch`, `clusters`, `indirect`, `demote`, `far_values`, `dead_code` | control flow |
 //! | `check` | tests the result against the contract |
 
 mod atomic;
@@ -32,6 +32,7 @@ mod dead_code;
 mod demote;
 mod divide;
 mod expand;
+mod far_values;
 mod float;
 mod indirect;
 mod intrinsic;
@@ -70,6 +71,7 @@ pub fn run(func: &mut Function, cx: &Context) -> ir::Result<()> {
     legalizer.bridge_params()?;
     let cfg = loop {
         let cfg = std::mem::take(&mut edits).finish(&mut legalizer);
+        far_values::bound_liveness(&mut legalizer, &cfg);
         legalizer.sweep(&cfg)?;
         if !legalizer.change_control_flow(&mut edits) {
             break cfg;

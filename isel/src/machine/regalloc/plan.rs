@@ -30,6 +30,8 @@ const RARE_CALLS: f32 = 1.0 / 32.0;
 const BORDER: f32 = 1.5;
 /// A hint is made known to others for this many points of its range.
 const HINT_REACH: usize = 32;
+/// The pieces that are longer than this may cover each point this often on average. The rest of them stay in memory.
+const MAX_VISITS: usize = 512;
 
 pub(super) struct Plan {
     pieces: Vec<Piece>,
@@ -74,7 +76,8 @@ impl Plan {
             },
             entries: SecondaryMap::new(),
             used_by: SecondaryMap::new(),
-            room: [Bank::Int, Bank::Float].map(|bank| vec![supply.of(bank).len() as i8; points]),
+            owners: SecondaryMap::new(),
+            room: [Bank::Int, Bank::Float].map(|bank| room_beside_locals(input, liveness, webs, bank, supply)),
             preserved_room: [Bank::Int, Bank::Float].map(|bank| {
                 let preserved = supply.of(bank).intersection(input.preserved).len() as i8;
                 input.insts.iter().map(|inst| if inst.kind == Kind::Call { preserved } else { i8::MAX }).collect()
@@ -115,6 +118,8 @@ struct Planner<'a> {
     entries: SecondaryMap<Label, f32>,
     /// The latest web to be found in use in each zone.
     used_by: SecondaryMap<Label, Option<Var>>,
+    /// The latest web to have a range in each zone, and the zone of the piece that takes it.
+    owners: SecondaryMap<Label, Option<(Var, Label)>>,
     /// For each bank and point, the registers that local values and homes leave over.
     room: [Vec<i8>; 2],
     /// For each bank and call, the preserved registers that are left. Other instructions have plenty.
@@ -182,13 +187,7 @@ impl<'a> Planner<'a> {
         }
         match ids[..] {
             [] => {}
-            [only] if self.range(only).is_local => {
-                let mut points = self.range(only).points.clone();
-                if self.input.is_remade(web) {
-                    points.start = points.end - 1;
-                }
-                take_one(&mut self.room[self.input.vars[web].bank as usize][points]);
-            }
+            [only] if self.range(only).is_local => {}
             _ => self.cut_into_pieces(web),
         }
     }
@@ -202,11 +201,8 @@ impl<'a> Planner<'a> {
                 zone = self.plan.parents[zone];
             }
         }
-        let (parents, is_used) = (&self.plan.parents, |zone| self.used_by[zone] == Some(web));
-        let owner = |id: RangeId| {
-            let mut outwards = std::iter::successors(Some(self.liveness.ranges[id].zone), |&zone| Some(parents[zone]));
-            outwards.find(|&zone| is_used(parents[zone])).expect("the outermost zone counts as used")
-        };
+        ids.iter().for_each(|&id| self.find_owner(web, self.range(id).zone));
+        let owner = |id: RangeId| self.owners[self.liveness.ranges[id].zone].expect("it was found above").1;
         ids.sort_by_key(|&id| owner(id));
 
         let first = self.plan.pieces.len();
@@ -224,6 +220,22 @@ impl<'a> Planner<'a> {
         }
         self.plan.pieces_of[web] = first as u32..self.plan.pieces.len() as u32;
         self.weigh_borders(first);
+    }
+
+    /// A zone in which the web is unused belongs to the piece of the outermost such zone around it.
+    fn find_owner(&mut self, web: Var, mut zone: Label) {
+        let mut passed = SmallVec::<[Label; 8]>::new();
+        let owner = loop {
+            if let Some((_, owner)) = self.owners[zone].filter(|&(latest, _)| latest == web) {
+                break owner;
+            }
+            passed.push(zone);
+            match self.plan.parents[zone] {
+                parent if self.used_by[parent] == Some(web) => break zone,
+                parent => zone = parent,
+            }
+        };
+        passed.into_iter().for_each(|zone| self.owners[zone] = Some((web, owner)));
     }
 
     /// A value that is in memory on one side of a zone's border is loaded or stored each time that the zone is entered.
@@ -253,9 +265,13 @@ impl<'a> Planner<'a> {
         };
         let mut order: Vec<_> = self.plan.pieces.iter().enumerate().map(rank).collect();
         order.sort_unstable();
-        let mut hopeful = Vec::new();
+        let (mut hopeful, mut visits_left) = (Vec::new(), MAX_VISITS * self.input.insts.len());
         for index in order.into_iter().map(|(_, index)| index as usize) {
             let piece = &self.plan.pieces[index];
+            let Some(left) = visits_left.checked_sub(self.length(&piece.ranges).saturating_sub(MAX_VISITS)) else {
+                continue;
+            };
+            visits_left = left;
             let (bank, weight, calls) = (self.input.vars[piece.web].bank, piece.weight, self.calls(piece));
             let crowding = self.crowding(bank, &piece.ranges) * EVICTION;
             if crowding > weight || piece.follows.is_some_and(|outer| self.plan.pieces[outer].seat.is_none()) {
@@ -379,6 +395,25 @@ impl<'a> Planner<'a> {
         }
         self.plan.opened = self.plan.opened.with(home);
     }
+}
+
+/// At each point, the registers that are left by the values that cross neither an edge nor a call.
+fn room_beside_locals(input: &Input, liveness: &Liveness, webs: &Webs, bank: Bank, supply: Supply) -> Vec<i8> {
+    let mut changes = vec![0_i32; input.insts.len() + 1];
+    for (web, _) in input.vars.iter().filter(|(_, info)| info.bank == bank) {
+        if let [only] = webs.ranges[web][..]
+            && let Range { points, is_local: true, .. } = &liveness.ranges[only]
+        {
+            changes[if input.is_remade(web) { points.end - 1 } else { points.start }] -= 1;
+            changes[points.end] += 1;
+        }
+    }
+    let mut room = supply.of(bank).len() as i32;
+    let after = |change| {
+        room += change;
+        room.max(0) as i8
+    };
+    changes.into_iter().map(after).collect()
 }
 
 fn take_one(room: &mut [i8]) {

@@ -10,6 +10,8 @@ use super::liveness::{Liveness, Range, RangeId};
 
 /// What a copy between two webs costs more for each side that is in memory.
 const COPY: f32 = 0.3;
+/// A web with this many ranges joins no other, since each range that it takes in moves those after it.
+const MAX_RANGES: usize = 8192;
 
 pub(super) struct Webs {
     /// A web goes by the name of one of its values.
@@ -79,7 +81,7 @@ impl Webs {
             let next = self.ranges[large].get(position(&self.ranges[large], id));
             next.is_some_and(|&next| ranges[next].points.start < ranges[id].points.end)
         };
-        if a == b || self.ranges[small].iter().any(overlaps) {
+        if a == b || self.ranges[large].len() >= MAX_RANGES || self.ranges[small].iter().any(overlaps) {
             return a == b;
         }
         for id in std::mem::take(&mut self.ranges[small]) {
