@@ -116,8 +116,8 @@ impl Compiler {
 
     pub fn costs(&self) -> &CostTable {
         self.costs.as_ref().unwrap_or_else(|| match &self.processor {
-            Processor::X86_64(_) => x86_64::built_in_costs(),
-            Processor::AArch64(_) => aarch64::built_in_costs(),
+            Processor::X86_64(_) => &x86_64::COSTS,
+            Processor::AArch64(_) => &aarch64::COSTS,
             Processor::Ptx(request) => ptx::built_in_costs(request.gpu()),
         })
     }

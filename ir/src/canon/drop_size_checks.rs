@@ -4,7 +4,8 @@
 
 use super::Subject;
 use super::lower_queries::bytes_left;
-use crate::{Access, Align, Builder, CastOp, Flags, Function, InstId, Intrinsic, Module, Op, Type, Value};
+use super::simplify::bulk_operation;
+use crate::{Builder, Function, InstId, Intrinsic, Module, Op, Type, Value};
 
 pub(super) fn run(subject: &mut Subject) {
     let module = subject.module;
@@ -13,19 +14,11 @@ pub(super) fn run(subject: &mut Subject) {
 
 fn drop_check(module: &Module, func: &mut Function, call: InstId) -> Option<()> {
     let (Op::Call(site), &[_, to, source, length, room]) = (func.op(call), func.args(call)) else { return None };
-    let access = Access::aligned(Align::ONE);
-    let op = match (module.library_callee(func, call)?, [to, source, length].map(|arg| func.ty(arg))) {
-        (b"__memcpy_chk", [Type::PTR, Type::PTR, Type::I64]) => Op::MemCopy(access),
-        (b"__memmove_chk", [Type::PTR, Type::PTR, Type::I64]) => Op::MemMove(access),
-        (b"__memset_chk", [Type::PTR, Type::I32, Type::I64]) => Op::MemSet(access),
-        _ => return None,
-    };
+    let name = module.library_callee(func, call)?.strip_prefix(b"__")?.strip_suffix(b"_chk")?;
     let gives_pointer = func.calls[site].signature.result.shape.as_value() == Some(Type::PTR);
     (gives_pointer && func.as_u64(length).unwrap_or(u64::MAX) <= known_room(module, func, room)?).then_some(())?;
 
-    let mut build = Builder::before(func, call);
-    let source = if op == Op::MemSet(access) { build.cast(CastOp::Trunc, source, Type::I8) } else { source };
-    build.values(op, Flags::empty(), &[to, source, length], &[]);
+    bulk_operation(&mut Builder::before(func, call), name, [to, source, length])?;
     func.replace_inst(call, &[to]);
     // The question would keep a stack object in memory.
     func.def_inst(room).into_iter().for_each(|query| func.remove_if_dead(query));

@@ -20,6 +20,11 @@ type Key<'a> = Spanned<DeString<'a>>;
 type Item<'a> = Spanned<DeValue<'a>>;
 
 impl CostTable {
+    /// Reads a table that is part of the compiler.
+    pub fn built_in(text: &str) -> Self {
+        Self::parse(text, Loc(0), &Self::UNIFORM).expect("a built-in table is valid")
+    }
+
     /// `start` is the place of the text's first byte. A table that says `base = "built-in"` amends `built_in`.
     pub fn parse(text: &str, start: Loc, built_in: &Self) -> Result<Self> {
         let opcodes = Opcode::all().map(|opcode| (opcode.to_string(), opcode)).collect();

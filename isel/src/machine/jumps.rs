@@ -12,8 +12,15 @@ const MAX_MERGED: usize = 24;
 /// predicted on its own.
 const MAX_DISPATCH_COPY: usize = 20;
 
-/// Redirects whatever leads to a block that only jumps, or that `merges` with an equal one. Gives the new destinations.
-pub(super) fn skip_blocks<E>(machine: &mut MachineFunction<E>, merges: bool) -> SecondaryMap<Label, Option<Label>> {
+/// What becomes of equal blocks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Twins {
+    Kept,
+    Merged,
+}
+
+/// Redirects whatever leads to a block that only jumps, or to a twin that is merged. Gives the new destinations.
+pub(super) fn skip_blocks<E>(machine: &mut MachineFunction<E>, twins: Twins) -> SecondaryMap<Label, Option<Label>> {
     let mut destinations = side_table::<Label, Option<Label>>(machine.blocks.len());
     let mut seen = FxHashMap::default();
     for (label, block) in machine.blocks.iter().skip(1).rev().filter(|(_, block)| block.framing != Framing::Builds) {
@@ -22,7 +29,7 @@ pub(super) fn skip_blocks<E>(machine: &mut MachineFunction<E>, merges: bool) -> 
         let (kind, length) = (block.terminator().form.kind, block.insts.len());
         destinations[label] = match kind {
             Kind::Jump if length == 1 => next,
-            Kind::Jump | Kind::Exit | Kind::Halt if merges && length <= MAX_MERGED => {
+            Kind::Jump | Kind::Exit | Kind::Halt if twins == Twins::Merged && length <= MAX_MERGED => {
                 let insts = &block.insts[..length - usize::from(kind == Kind::Jump)];
                 Some(*seen.entry((next, block.framing, block.is_cold, insts)).or_insert(label))
                     .filter(|&twin| twin != label)

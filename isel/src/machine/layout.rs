@@ -8,7 +8,8 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use ir::side_table;
 use smallvec::SmallVec;
 
-use super::{Data, Kind, Label, MachineFunction, jumps};
+use super::jumps::{self, Twins};
+use super::{Data, Kind, Label, MachineFunction};
 
 /// A block may be placed once this share of what comes into it from earlier blocks comes from placed ones.
 const READY_SHARE: f32 = 0.8;
@@ -28,27 +29,28 @@ pub(super) struct Placed {
 /// For each block, its successors and how often it goes to each.
 type Edges = SecondaryMap<Label, SmallVec<[(Label, f32); 2]>>;
 
-pub(super) fn run<E>(machine: &mut MachineFunction<E>, optimize: bool) -> Vec<Placed> {
+/// The blocks that do more than jump, in the order that they have.
+pub(super) fn plain<E>(machine: &mut MachineFunction<E>) -> Vec<Placed> {
+    jumps::skip_blocks(machine, Twins::Kept);
+    live_blocks(machine).iter().map(|label| Placed { label, is_aligned: false, favours_second: false }).collect()
+}
+
+pub(super) fn by_frequency<E>(machine: &mut MachineFunction<E>) -> Vec<Placed> {
     // Until blocks are skipped, a branch's successors have no other predecessor, so they give the edges' frequencies.
     let mut edges: Edges = side_table(machine.blocks.len());
-    for (from, block) in machine.blocks.iter().filter(|_| optimize) {
+    for (from, block) in &machine.blocks {
         edges[from] =
             block.successors.iter().map(|&to| (to, block.frequency.min(machine.blocks[to].frequency))).collect();
     }
-    let destinations = jumps::skip_blocks(machine, optimize);
-    if optimize {
-        jumps::copy_tails(machine);
-    }
-    let live = live_blocks(machine);
-    if !optimize {
-        return live.iter().map(|label| Placed { label, is_aligned: false, favours_second: false }).collect();
-    }
+    let destinations = jumps::skip_blocks(machine, Twins::Merged);
+    jumps::copy_tails(machine);
 
+    let live = live_blocks(machine);
     for (from, block) in &machine.blocks {
         edges[from].truncate(if live.contains(from) { block.successors.len() } else { 0 });
         edges[from].iter_mut().for_each(|(to, _)| *to = destinations[*to].unwrap_or(*to));
     }
-    let order = rotate_loops(machine, &trace(machine, &live, &edges), &edges);
+    let order = rotate_loops(machine, &Tracer::new(machine, &live, &edges).order(&live), &edges);
     finish(machine, &order, &edges)
 }
 
@@ -70,46 +72,66 @@ fn live_blocks<E>(machine: &MachineFunction<E>) -> EntitySet<Label> {
     live
 }
 
-/// Where no successor can follow, the earliest block that is left does. Cold ones go last.
-fn trace<E>(machine: &MachineFunction<E>, live: &EntitySet<Label>, edges: &Edges) -> Vec<Label> {
-    let blocks = &machine.blocks;
-    let forward = |from: Label| edges[from].iter().copied().filter(move |&(to, _)| to > from);
-    // How much more must come from placed blocks, and how many warm blocks each loop still lacks.
-    let (mut awaited, mut lacking) =
-        (side_table::<Label, f32>(machine.blocks.len()), SecondaryMap::<Label, u32>::new());
-    for from in live.iter() {
-        forward(from).for_each(|(to, frequency)| awaited[to] += frequency * READY_SHARE);
-        lacking[blocks[from].region] += u32::from(!blocks[from].is_cold);
+/// Strings blocks together along their likeliest edges.
+struct Tracer<'a, E: 'static> {
+    machine: &'a MachineFunction<E>,
+    edges: &'a Edges,
+    /// How much more must come into each block from placed ones.
+    awaited: SecondaryMap<Label, f32>,
+    /// How many warm blocks each loop still lacks.
+    lacking: SecondaryMap<Label, u32>,
+    placed: EntitySet<Label>,
+}
+
+impl<'a, E> Tracer<'a, E> {
+    fn new(machine: &'a MachineFunction<E>, live: &EntitySet<Label>, edges: &'a Edges) -> Self {
+        let count = machine.blocks.len();
+        let (awaited, placed) = (side_table(count), EntitySet::with_capacity(count));
+        let mut tracer = Self { machine, edges, awaited, lacking: SecondaryMap::new(), placed };
+        for from in live.iter() {
+            forward(edges, from).for_each(|(to, frequency)| tracer.awaited[to] += frequency * READY_SHARE);
+            tracer.lacking[machine.blocks[from].region] += u32::from(!machine.blocks[from].is_cold);
+        }
+        tracer
     }
 
-    let (mut order, mut placed) = (Vec::with_capacity(blocks.len()), EntitySet::with_capacity(blocks.len()));
-    for cold in [false, true] {
-        for start in live.iter().filter(|&label| blocks[label].is_cold == cold) {
-            let mut next = Some(start).filter(|&start| !placed.contains(start));
-            while let Some(label) = next {
-                let region = blocks[label].region;
+    /// Where no successor can follow, the earliest block that is left does. Cold ones go last.
+    fn order(mut self, live: &EntitySet<Label>) -> Vec<Label> {
+        let blocks = &self.machine.blocks;
+        let starts = |cold| live.iter().filter(move |&label| blocks[label].is_cold == cold);
+        let mut order = Vec::with_capacity(blocks.len());
+        for start in starts(false).chain(starts(true)) {
+            let mut next = Some(start);
+            while let Some(label) = next.filter(|&label| self.placed.insert(label)) {
                 order.push(label);
-                placed.insert(label);
-                lacking[region] -= u32::from(!cold);
-                forward(label).for_each(|(to, frequency)| awaited[to] -= frequency);
-                let stays_in_loop = |to: Label| {
-                    blocks[to].region == region
-                        || blocks[to].region == to && lacking[to] > 0 && blocks[to].frequency > blocks[label].frequency
-                };
-                let may_follow = |&(to, _): &(Label, f32)| {
-                    !placed.contains(to)
-                        && awaited[to] <= 0.0
-                        && blocks[to].is_cold == cold
-                        && (stays_in_loop(to) || lacking[region] == 0 || region == machine.entry())
-                };
-                let best = forward(label)
-                    .filter(may_follow)
-                    .reduce(|a, b| if b.1 > a.1 || b.1 == a.1 && b.0 < a.0 { b } else { a });
-                next = best.map(|(to, _)| to).filter(|_| blocks[label].terminator().form.kind != Kind::IndirectJump);
+                self.lacking[blocks[label].region] -= u32::from(!blocks[label].is_cold);
+                forward(self.edges, label).for_each(|(to, frequency)| self.awaited[to] -= frequency);
+                next = self.follower(label);
             }
         }
+        order
     }
-    order
+
+    fn follower(&self, from: Label) -> Option<Label> {
+        let best = forward(self.edges, from)
+            .filter(|&(to, _)| self.may_follow(from, to))
+            .reduce(|a, b| if b.1 > a.1 || b.1 == a.1 && b.0 < a.0 { b } else { a });
+        best.map(|(to, _)| to).filter(|_| self.machine.blocks[from].terminator().form.kind != Kind::IndirectJump)
+    }
+
+    fn may_follow(&self, from: Label, to: Label) -> bool {
+        let (from, next) = (&self.machine.blocks[from], &self.machine.blocks[to]);
+        let enters_inner_loop = next.region == to && self.lacking[to] > 0 && next.frequency > from.frequency;
+        let may_leave_loop = self.lacking[from.region] == 0 || from.region == self.machine.entry();
+        !self.placed.contains(to)
+            && self.awaited[to] <= 0.0
+            && next.is_cold == from.is_cold
+            && (next.region == from.region || enters_inner_loop || may_leave_loop)
+    }
+}
+
+fn forward(edges: &Edges, from: Label) -> impl Iterator<Item = (Label, f32)> {
+    edges[from].iter().copied().filter(move |&(to, _)| to > from)
 }
 
 /// Puts a block that jumps back to a loop's top right before that top, if it jumps more often than the loop is fallen

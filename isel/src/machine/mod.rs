@@ -61,24 +61,20 @@ pub(crate) const OPTIONAL_PASSES: &[(&str, &str)] = &[
 
 pub fn compile<T: Native>(target: &T, func: &Function, cx: &Context) -> Result<Listing<T>> {
     let timings = &cx.options.timings;
-    let mut machine = lower(target, func, cx, Names::Drop)?;
-    let optional = |name, run: &mut dyn FnMut()| {
-        if cx.options.enables(name) {
-            timings.time(name, run);
-        }
-    };
+    let mut machine = lower(target, func, cx, Names::Drop, sink::run)?;
     if cx.options.enables("homes") {
-        optional("constants", &mut || constants::run(&mut machine));
+        optional(cx, "constants", || constants::run(&mut machine));
     }
     T::before_allocation(&mut machine);
     timings.time("regalloc", || regalloc::run(target, &mut machine, cx.options));
     let scratch = T::allocatable(&machine.frame).without(T::CALLEE_SAVED);
     // Only `slack` finds all the blocks that read flags from before, which a prologue would overwrite.
     if cx.options.enables("slack") {
-        optional("shrink-wrap", &mut || frameless::apply(&mut machine, scratch));
+        optional(cx, "shrink-wrap", || frameless::apply(&mut machine, scratch));
     }
-    optional("hoist-moves", &mut || edge_moves::hoist::<T>(&mut machine));
-    let order = timings.time("layout", || layout::run(&mut machine, cx.options.enables("layout")));
+    optional(cx, "hoist-moves", || edge_moves::hoist::<T>(&mut machine));
+    let lay_out = if cx.options.enables("layout") { layout::by_frequency } else { layout::plain };
+    let order = timings.time("layout", || lay_out(&mut machine));
     timings.time("listing", || Listing::new(machine, &order, cx.options))
 }
 
@@ -89,29 +85,36 @@ pub fn compile_virtual<T: Virtual>(
     cx: &Context,
 ) -> Result<(MachineFunction<T::Encoding>, Vec<Label>)> {
     let timings = &cx.options.timings;
-    let mut machine = lower(target, func, cx, Names::Keep)?;
-    if cx.options.enables("refine") {
-        timings.time("refine", || target.refine(&mut machine));
-    }
+    // The tool that reads the text moves code as it sees fit, and lays the blocks out anew.
+    let mut machine = lower(target, func, cx, Names::Keep, |_, _| ())?;
+    optional(cx, "refine", || target.refine(&mut machine));
     timings.time("copies", || copies::run::<T>(&mut machine));
-    // The tool that reads the text lays the blocks out anew, so they keep the order that reads best.
-    let order = timings.time("layout", || layout::run(&mut machine, false));
+    let order = timings.time("layout", || layout::plain(&mut machine));
     Ok((machine, order.iter().map(|placed| placed.label).collect()))
 }
 
 /// The machine IR as the register allocator gets it.
 pub fn dump<T: Target>(target: &T, func: &Function, cx: &Context) -> Result<String> {
-    Ok(print::function(&lower(target, func, cx, Names::Drop)?, cx.module))
+    Ok(print::function(&lower(target, func, cx, Names::Drop, sink::run)?, cx.module))
 }
 
-fn lower<T: Target>(target: &T, func: &Function, cx: &Context, names: Names) -> Result<MachineFunction<T::Encoding>> {
+fn lower<T: Target>(
+    target: &T,
+    func: &Function,
+    cx: &Context,
+    names: Names,
+    move_code: fn(&T, &mut MachineFunction<T::Encoding>),
+) -> Result<MachineFunction<T::Encoding>> {
     let mut machine = cx.options.timings.time("select", || select::run(target, func, cx, names))?;
-    let passes: [(_, fn(&T, &mut _)); 4] =
-        [("extensions", extensions::run), ("sink", sink::run), ("flags", flags::run), ("slack", slack::run)];
-    // The tool that allocates a virtual target's registers moves code as it sees fit.
-    let applies = |name| cx.options.enables(name) && (name != "sink" || names == Names::Drop);
-    for (name, run) in passes.into_iter().filter(|(name, _)| applies(name)) {
-        cx.options.timings.time(name, || run(target, &mut machine));
-    }
+    optional(cx, "extensions", || extensions::run(target, &mut machine));
+    optional(cx, "sink", || move_code(target, &mut machine));
+    optional(cx, "flags", || flags::run(target, &mut machine));
+    optional(cx, "slack", || slack::run(target, &mut machine));
     Ok(machine)
+}
+
+fn optional(cx: &Context, name: &'static str, run: impl FnOnce()) {
+    if cx.options.enables(name) {
+        cx.options.timings.time(name, run);
+    }
 }

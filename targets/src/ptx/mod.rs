@@ -18,7 +18,7 @@ mod vectorize;
 
 use std::sync::LazyLock;
 
-use ir::{Align, Function, InstId, Loc, Result, Value};
+use ir::{Align, Function, InstId, Result, Value};
 use isel::cost::CostTable;
 use isel::machine::{Address, Arg, Cond, FlagSet, Reg, RegType};
 use isel::{Target, Virtual};
@@ -45,11 +45,8 @@ pub struct Ptx {
 
 /// Read on first use. The GPUs up to `sm_103` take as many instructions as `sm_90`, or nearly.
 pub fn built_in_costs(gpu: Gpu) -> &'static CostTable {
-    fn parse(text: &str) -> CostTable {
-        CostTable::parse(text, Loc(0), &CostTable::UNIFORM).expect("the built-in table is valid")
-    }
-    static SM_90: LazyLock<CostTable> = LazyLock::new(|| parse(include_str!("costs/sm_90.toml")));
-    static SM_120: LazyLock<CostTable> = LazyLock::new(|| parse(include_str!("costs/sm_120.toml")));
+    static SM_90: LazyLock<CostTable> = LazyLock::new(|| CostTable::built_in(include_str!("costs/sm_90.toml")));
+    static SM_120: LazyLock<CostTable> = LazyLock::new(|| CostTable::built_in(include_str!("costs/sm_120.toml")));
     if gpu.capability < 120 { &SM_90 } else { &SM_120 }
 }
 

@@ -18,7 +18,7 @@ mod text;
 
 use std::sync::LazyLock;
 
-use ir::{InstId, Loc, Result, Signature, Signedness, Type, Value};
+use ir::{InstId, Result, Signature, Signedness, Type, Value};
 use isel::code::SymbolNames;
 use isel::cost::CostTable;
 use isel::machine::{Address, Arg, Bank, CallKind, CallPlan, Cond, FlagSet, FrameNeeds, Listing, Reg, RegSet, Slack};
@@ -49,13 +49,7 @@ impl X86_64 {
     }
 }
 
-/// Read on first use.
-pub fn built_in_costs() -> &'static CostTable {
-    static TABLE: LazyLock<CostTable> = LazyLock::new(|| {
-        CostTable::parse(include_str!("costs.toml"), Loc(0), &CostTable::UNIFORM).expect("the built-in table is valid")
-    });
-    &TABLE
-}
+pub static COSTS: LazyLock<CostTable> = LazyLock::new(|| CostTable::built_in(include_str!("costs.toml")));
 
 /// The name of each form that selection can give, as `--emit=mir` prints it.
 pub fn form_names() -> impl Iterator<Item = String> {

@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::{Change, Site, memory};
-use crate::{Access, Align, CastOp, Flags, FnAttrs, Intrinsic, Op, Type, UnOp, Value, ValueList};
+use crate::{Access, Align, Builder, CastOp, Flags, FnAttrs, Intrinsic, Op, Type, UnOp, Value, ValueList};
 
 /// The longest constant string that is measured.
 const MAX_STRING: usize = 4096;
@@ -14,9 +14,7 @@ pub(super) fn call(site: &mut Site) -> Option<Change> {
     let (args, ty) = (ValueList::from_slice(&site.args(inst)[1..]), site.ty(site.value()));
     let sets_no_errno = matches!(site.op(inst), Op::Call(call) if site.calls[call].attrs.contains(FnAttrs::READNONE));
     let value = match (name, &args[..]) {
-        (b"memcpy" | b"memmove" | b"memset", &[to, source, length]) if ty == Type::PTR && site.ty(to) == ty => {
-            bulk_operation(site, name, [to, source, length])?
-        }
+        (_, &[to, source, length]) if ty == Type::PTR => bulk_operation(site, name, [to, source, length])?,
         (b"strlen", &[string]) if ty == Type::I64 => {
             let length = memory::constant_bytes(module, site, string)?.take(MAX_STRING).position(|byte| byte == 0)?;
             site.int(ty, length as i64)
@@ -35,16 +33,21 @@ pub(super) fn call(site: &mut Site) -> Option<Change> {
     Some(Change::Replace(smallvec![value]))
 }
 
-fn bulk_operation(site: &mut Site, name: &[u8], [to, source, length]: [Value; 3]) -> Option<Value> {
+/// Does what a call of `memcpy`, `memmove` or `memset` does, if `name` is one of those, and gives its result.
+pub(in crate::canon) fn bulk_operation(
+    build: &mut Builder,
+    name: &[u8],
+    [to, source, length]: [Value; 3],
+) -> Option<Value> {
     let access = Access::aligned(Align::ONE);
-    let (op, source) = match (name, site.ty(source)) {
-        _ if site.ty(length) != Type::I64 => return None,
+    let (op, source) = match (name, build.ty(source)) {
+        _ if (build.ty(to), build.ty(length)) != (Type::PTR, Type::I64) => return None,
         (b"memcpy", Type::PTR) => (Op::MemCopy(access), source),
         (b"memmove", Type::PTR) => (Op::MemMove(access), source),
-        (b"memset", Type::I32) => (Op::MemSet(access), site.cast(CastOp::Trunc, source, Type::I8)),
+        (b"memset", Type::I32) => (Op::MemSet(access), build.cast(CastOp::Trunc, source, Type::I8)),
         _ => return None,
     };
-    site.values(op, Flags::empty(), &[to, source, length], &[]);
+    build.values(op, Flags::empty(), &[to, source, length], &[]);
     Some(to)
 }
 

@@ -17,6 +17,8 @@ mod select;
 mod shifts;
 mod site;
 
+pub(super) use library::bulk_operation;
+
 use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
