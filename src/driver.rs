@@ -7,8 +7,9 @@ use isel::cost::CostTable;
 use targets::jit::{Jit, ModuleId};
 use targets::{Compiler, Processor, RelocationModel};
 
+use crate::builder::Callers;
 use crate::triple::{self, Arch};
-use crate::{Error, Options};
+use crate::{Error, OptLevel, Options};
 
 pub struct Driver {
     pub compiler: Compiler,
@@ -16,16 +17,18 @@ pub struct Driver {
     target: Option<String>,
     /// Their CPU and features are read anew for each processor family that a module names.
     options: Options,
-    cost_file: Option<ir::FileId>,
+    cost_file: Option<(Sources, ir::FileId)>,
     sources: Sources,
+    /// In place of the sources, for a module from the builder.
+    callers: Option<Callers>,
     /// The texts that clang wrote, each with the name of the file that it read.
     generated: Vec<(ir::FileId, String)>,
 }
 
 impl Driver {
     pub fn new(compiler: Compiler, target: Option<String>, options: Options) -> Result<Self, Error> {
-        let mut driver =
-            Self { compiler, target, options, cost_file: None, sources: Sources::default(), generated: Vec::new() };
+        let (cost_file, sources, callers, generated) = Default::default();
+        let mut driver = Self { compiler, target, options, cost_file, sources, callers, generated };
         driver.aim_at(driver.default_arch()).map(|()| driver)
     }
 
@@ -79,22 +82,39 @@ impl Driver {
         Ok(module)
     }
 
+    /// The texts that were parsed.
+    pub fn into_sources(self) -> Sources {
+        self.sources
+    }
+
+    /// Takes a module that was checked elsewhere, and forgets the places of all earlier ones.
+    pub fn adopt(&mut self, module: crate::Module) -> Result<Module, Error> {
+        // No optimizer has seen what was built, whether or not it shows the signs.
+        let is_raw = module.callers.is_some() && self.options.level != OptLevel::O0;
+        self.compiler.options.level = if is_raw { OptLevel::O3 } else { self.options.level }.lower();
+        (self.sources, self.callers) = (module.sources, module.callers);
+        self.check_target(&module.ir).map_err(|error| self.report(error))?;
+        self.aim_for(&module.ir).map(|()| module.ir)
+    }
+
     /// Compiles with this cost table from now on.
     pub fn read_costs(&mut self, name: String, text: Vec<u8>) -> Result<(), Error> {
-        self.cost_file = Some(self.sources.add(name, text).map_err(|error| self.report(error))?);
+        let mut sources = Sources::default();
+        let file = sources.add(name, text).map_err(|error| self.report(error))?;
+        self.cost_file = Some((sources, file));
         self.parse_costs()
     }
 
     /// What the file leaves out comes from the processor's built-in table.
     fn parse_costs(&mut self) -> Result<(), Error> {
-        let Some(file) = self.cost_file else { return Ok(()) };
+        let Some((ref sources, file)) = self.cost_file else { return Ok(()) };
         self.compiler.costs = None;
-        let start = self.sources.start(file);
-        let table = match str::from_utf8(self.sources.text(file)) {
+        let start = sources.start(file);
+        let table = match str::from_utf8(sources.text(file)) {
             Ok(text) => CostTable::parse(text, start, self.compiler.costs()),
             Err(error) => Err(Diagnostic::new(Loc(start.0 + error.valid_up_to() as u32), "a cost table must be UTF-8")),
         };
-        self.compiler.costs = Some(table.map_err(|error| self.report(error))?);
+        self.compiler.costs = Some(table.map_err(|error| Error::in_sources(&error, sources))?);
         Ok(())
     }
 
@@ -159,6 +179,9 @@ impl Driver {
     }
 
     pub fn report(&self, diagnostic: Diagnostic) -> Error {
+        if let Some(callers) = &self.callers {
+            return callers.report(&diagnostic);
+        }
         let in_generated = self.generated.iter().find_map(|(file, name)| {
             let text = self.sources.text(*file);
             let offset = diagnostic.loc.0.checked_sub(self.sources.start(*file).0)? as usize;

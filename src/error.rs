@@ -17,6 +17,10 @@ impl Error {
         Self { report: format!("error: {message}") }
     }
 
+    pub(crate) fn at(place: impl fmt::Display, message: impl fmt::Display) -> Self {
+        Self { report: format!("{place}: error: {message}") }
+    }
+
     /// A tool has failed, and has said why.
     pub(crate) fn already_reported() -> Self {
         Self { report: String::new() }
@@ -25,7 +29,7 @@ impl Error {
     /// For a place in IR that the user never sees: `text` is what clang made of the file `name`.
     pub(crate) fn in_generated(name: &str, text: &[u8], offset: usize, message: &str) -> Self {
         let definition = definition_at(&String::from_utf8_lossy(text), offset).unwrap_or_default();
-        Self { report: format!("{name}: error: {definition}{message}") }
+        Self::at(name, definition + message)
     }
 
     pub(crate) fn in_sources(diagnostic: &ir::Diagnostic, sources: &ir::Sources) -> Self {

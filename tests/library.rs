@@ -4,16 +4,28 @@
 
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use minicc::{Error, Jit, ModuleHandle, OptLevel, Options};
+use minicc::{Error, Function, Jit, Module, ModuleHandle, OptLevel, Options, Target};
+
+fn parse(text: &str) -> Module {
+    Module::parse("test.ll", text).unwrap()
+}
+
+fn new_jit() -> Jit {
+    Jit::new(&Options::default()).unwrap()
+}
 
 fn add(jit: &mut Jit, text: &str) -> Result<ModuleHandle, Error> {
     // SAFETY: The modules here write only to their own variables and to counters that outlive them.
-    unsafe { jit.add("test.ll", text) }
+    unsafe { jit.add(parse(text)) }
 }
 
 fn call(jit: &Jit, name: &str) -> i64 {
-    // SAFETY: Each function that a test calls has this type.
-    unsafe { std::mem::transmute::<*const u8, extern "C" fn() -> i64>(jit.lookup(name).unwrap())() }
+    run(&jit.function(name).unwrap())
+}
+
+fn run(function: &Function<extern "C" fn() -> i64>) -> i64 {
+    // SAFETY: As for `add`.
+    unsafe { function.call() }
 }
 
 fn returning(name: &str, value: i64) -> String {
@@ -28,19 +40,19 @@ fn calling(name: &str, callee: &str) -> String {
 fn text_compiles_to_an_object_and_to_assembly() {
     let mut options = Options::default();
     (options.level, options.cpu) = (OptLevel::O0, Some("x86-64-v3".into()));
-    assert!(minicc::compile_to_object("f.ll", returning("f", 7), &options).unwrap().starts_with(b"\x7fELF"));
-    assert!(minicc::compile_to_assembly("f.ll", returning("f", 7), &options).unwrap().contains("$7,"));
+    assert!(minicc::compile_to_object(parse(&returning("f", 7)), &options).unwrap().starts_with(b"\x7fELF"));
+    assert!(minicc::compile_to_assembly(parse(&returning("f", 7)), &options).unwrap().contains("$7,"));
 
-    let error = minicc::compile_to_object("f.ll", "\n  nonsense", &options).unwrap_err();
+    let error = Module::parse("f.ll", "\n  nonsense").unwrap_err();
     assert!(error.to_string().starts_with("f.ll:2:3: error: "), "{error}");
     options.features = "+warp".into();
-    let error = minicc::compile_to_object("f.ll", "", &options).unwrap_err();
+    let error = minicc::compile_to_object(parse(""), &options).unwrap_err();
     assert_eq!(error.to_string(), "error: unknown x86-64 feature 'warp'");
 }
 
 #[test]
 fn a_module_binds_to_the_newest_definition_when_it_is_added() {
-    let mut jit = Jit::new(Options::default());
+    let mut jit = new_jit();
     add(&mut jit, &returning("f", 1)).unwrap();
     add(&mut jit, &calling("early", "f")).unwrap();
     let second = add(&mut jit, &returning("f", 2)).unwrap();
@@ -53,7 +65,7 @@ fn a_module_binds_to_the_newest_definition_when_it_is_added() {
 
 #[test]
 fn a_weak_definition_gives_way_and_a_local_one_is_hidden() {
-    let mut jit = Jit::new(Options::default());
+    let mut jit = new_jit();
     add(&mut jit, "@shared = global i64 1\n@own = internal global i64 1").unwrap();
     add(&mut jit, "@shared = weak global i64 2\ndefine i64 @f() { %n = load i64, ptr @shared ret i64 %n }").unwrap();
     assert_eq!((call(&jit, "f"), jit.lookup("own")), (1, None));
@@ -75,14 +87,14 @@ fn the_hosts_functions_and_data_are_within_reach() {
           %wide = sext i32 %eight to i64
           ret i64 %wide
         }";
-    let mut jit = Jit::new(Options::default());
+    let mut jit = new_jit();
     add(&mut jit, text).unwrap();
     assert_eq!(call(&jit, "f"), 8);
 }
 
 #[test]
 fn unresolved_symbols_are_named_and_change_nothing() {
-    let mut jit = Jit::new(Options::default());
+    let mut jit = new_jit();
     let error = add(&mut jit, &(calling("f", "one") + &calling("g", "another"))).unwrap_err();
     assert!(error.to_string().starts_with("test.ll:1:20: error: unresolved symbols 'one', 'another'\n"), "{error}");
     assert_eq!(jit.lookup("f"), None);
@@ -107,7 +119,7 @@ fn handlers_and_destructors_run_when_the_last_user_goes() {
         define void @handler() {{ call void @log(i64 2) ret void }}
         define void @end() {{ call void @log(i64 3) ret void }}\n"
     );
-    let mut jit = Jit::new(Options::default());
+    let mut jit = new_jit();
     let library = add(&mut jit, &(text + &returning("f", 5))).unwrap();
     let user = add(&mut jit, &calling("g", "f")).unwrap();
     jit.remove(library);
@@ -118,7 +130,7 @@ fn handlers_and_destructors_run_when_the_last_user_goes() {
 
 #[test]
 fn pages_allow_only_what_their_contents_need() {
-    let mut jit = Jit::new(Options::default());
+    let mut jit = new_jit();
     add(&mut jit, &(returning("code", 0) + "@constant = constant i8 1\n@variable = global i8 1")).unwrap();
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
     let access = |name| {
@@ -129,4 +141,97 @@ fn pages_allow_only_what_their_contents_need() {
         })
     };
     assert_eq!(["code", "constant", "variable"].map(access), ["r-xp", "r--p", "rw-p"].map(Some));
+}
+
+#[test]
+fn the_target_is_chosen_and_must_be_the_modules() {
+    let mut options = Options::default();
+    for (target, sign) in [(Target::X86_64, "$7,"), (Target::AArch64, "#7"), (Target::Nvptx64, ".target sm_80")] {
+        options.target = Some(target);
+        assert!(minicc::compile_to_assembly(parse(&returning("f", 7)), &options).unwrap().contains(sign));
+    }
+    let error = minicc::compile_to_assembly(parse("target triple = \"x86_64-linux-gnu\""), &options).unwrap_err();
+    assert!(error.to_string().contains("made for 'x86_64-linux-gnu', but the target is 'nvptx64'"), "{error}");
+    options.target = Some(Target::AArch64);
+    assert!(Jit::new(&options).unwrap_err().to_string().contains("code for aarch64 cannot run on this x86_64 host"));
+}
+
+#[test]
+fn costs_change_the_code_and_their_errors_have_a_place() {
+    let module = parse(
+        "define i64 @f(i32 %a, i32 %b) {
+          %x = zext i32 %a to i64
+          %y = zext i32 %b to i64
+          %product = mul i64 %x, %y
+          %low = and i64 %product, 4294967295
+          ret i64 %low
+        }",
+    );
+    let with = |amendment: &str| {
+        let mut options = Options::default();
+        options.costs = Some(format!("version = 1\nbase = 'built-in'\n{amendment}"));
+        minicc::compile_to_assembly(module.clone(), &options)
+    };
+    assert!(with("mul.i64.latency = 40").unwrap().contains("imull"));
+    assert!(with("mul.i32.latency = 40").unwrap().contains("imulq"));
+    assert!(with("nonsense = 1").unwrap_err().to_string().starts_with("<costs>:3:1: error: "));
+}
+
+#[test]
+fn a_function_is_given_only_with_its_own_signature() {
+    let mut jit = new_jit();
+    let text = "@data = global i8 0
+        @alias = alias i64 (), ptr @f
+        define i1 @loose() { ret i1 1 }
+        define zeroext i1 @strict() { ret i1 1 }
+        define void @copies(ptr byval(i64) %p) { ret void }\n";
+    add(&mut jit, &(text.to_owned() + &returning("f", 7))).unwrap();
+    assert_eq!(call(&jit, "alias"), 7);
+    assert!(jit.function::<extern "C" fn() -> bool>("strict").is_ok());
+    let errors = [
+        jit.function::<extern "C" fn() -> i32>("f").unwrap_err(),
+        jit.function::<extern "C" fn() -> bool>("loose").unwrap_err(),
+        jit.function::<extern "C" fn(*mut u8)>("copies").unwrap_err(),
+        jit.function::<extern "C" fn()>("data").unwrap_err(),
+    ];
+    let expected = [
+        "error: 'f' is defined as `i64 ()`, not as `i32 ()`",
+        "error: 'loose' is defined as `i1 ()`, not as `zeroext i1 ()`",
+        "error: 'copies' is defined as `void (ptr byval([8 x i8]))`, not as `void (ptr)`",
+        "error: the JIT has no function 'data'",
+    ];
+    assert_eq!(errors.map(|error| error.to_string()), expected);
+}
+
+#[test]
+fn a_function_keeps_its_code_and_that_of_its_callees_on_any_thread() {
+    let mut jit = new_jit();
+    let callee = add(&mut jit, &returning("f", 7)).unwrap();
+    add(&mut jit, &calling("g", "f")).unwrap();
+    let function = jit.function("g").unwrap();
+    jit.remove(callee);
+    std::thread::spawn(|| drop(jit)).join().unwrap();
+    assert_eq!(std::thread::scope(|scope| scope.spawn(|| run(&function)).join().unwrap()), 7);
+}
+
+#[test]
+fn host_symbols_go_after_modules_and_before_libraries() {
+    extern "C" fn three() -> i64 {
+        3
+    }
+    static FOUR: i64 = 4;
+    let mut jit = new_jit();
+    jit.define_function("random", three as extern "C" fn() -> i64);
+    jit.define_address("four", (&raw const FOUR).cast());
+    add(&mut jit, &calling("early", "random")).unwrap();
+    add(&mut jit, "@four = external global i64\ndefine i64 @f() { %n = load i64, ptr @four ret i64 %n }").unwrap();
+    let error = add(&mut jit, "declare i64 @random(double)").unwrap_err().to_string();
+    assert!(
+        error.starts_with("test.ll:1:13: error: 'random' is defined as `i64 ()`, not as `i64 (double)`"),
+        "{error}"
+    );
+
+    add(&mut jit, &returning("random", 5)).unwrap();
+    add(&mut jit, &calling("late", "random")).unwrap();
+    assert_eq!(["early", "f", "late"].map(|name| call(&jit, name)), [3, 4, 5]);
 }

@@ -4,9 +4,9 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
-use minicc::{Jit, OptLevel};
+use minicc::{Jit, Module, OptLevel};
 
 use crate::cpu_name;
 use crate::statistics::median;
@@ -54,11 +54,11 @@ pub fn run(options: &Options) -> Result<()> {
     println!("{}. Elapsed time from text to callable code.\n", cpu_name()?);
     print!("{}{}", markdown_row("Compilation", ["Microseconds"]), markdown_row("---", ["---:"]));
     let row = |name: &str, time: f64| print!("{}", markdown_row(name, [format!("{time:.0}")]));
-    row("the first, at O2", compile(&mut Jit::new(minicc::Options::default()))?);
+    row("the first, at O2", compile(&mut Jit::new(&minicc::Options::default())?)?);
     for level in [OptLevel::O2, OptLevel::O0] {
         let mut settings = minicc::Options::default();
         settings.level = level;
-        let mut jit = Jit::new(settings);
+        let mut jit = Jit::new(&settings)?;
         let times = (0..options.compiles).map(|_| compile(&mut jit)).collect::<Result<Vec<_>>>()?;
         row(&format!("median at {level:?}"), median(times).expect("there is one or more"));
     }
@@ -69,13 +69,13 @@ pub fn run(options: &Options) -> Result<()> {
 fn compile(jit: &mut Jit) -> Result<f64> {
     let start = Instant::now();
     // SAFETY: The module has no constructors or destructors.
-    let module = unsafe { jit.add("mix.ll", FUNCTION) }?;
-    let address = jit.lookup("mix").context("the function is not defined")?;
+    let module = unsafe { jit.add(Module::parse("mix.ll", FUNCTION)?) }?;
+    let mix = jit.function::<extern "C" fn(*mut [u64; 3], u64) -> u64>("mix")?;
     let elapsed = start.elapsed();
 
-    // SAFETY: The function has this signature, and stays within the words that it is given.
-    let mix: extern "C" fn(&mut [u64; 3], u64) -> u64 = unsafe { std::mem::transmute(address) };
-    ensure!(mix(&mut [3, 4, 5], 3) == 22, "the function gives a wrong result");
+    // SAFETY: The function stays within the words that it is given.
+    let sum = unsafe { mix.call(&mut [3, 4, 5], 3) };
+    ensure!(sum == 22, "the function gives a wrong result");
     jit.remove(module);
     Ok(elapsed.as_secs_f64() * 1e6)
 }

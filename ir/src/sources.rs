@@ -14,11 +14,12 @@ entity!(FileId, "file");
 const CONTEXT_BYTES: usize = 56;
 
 /// Files laid end to end, so that one [`Loc`] names a byte in any of them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sources {
     files: PrimaryMap<FileId, File>,
 }
 
+#[derive(Clone)]
 struct File {
     name: String,
     start: Loc,

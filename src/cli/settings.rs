@@ -21,7 +21,8 @@ pub fn driver(arguments: &Arguments) -> Result<Driver, Error> {
         Level::O3 => OptLevel::O3,
     };
     let cpu = cpu.map(str::to_owned);
-    let mut driver = Options { level, cpu, features: arguments.mattr.join(",") }.driver_for(target)?;
+    let mut driver =
+        Options { level, cpu, features: arguments.mattr.join(","), ..Options::default() }.driver_for(target)?;
     let compiler = &mut driver.compiler;
 
     // Code that runs in memory may be far from what it refers to.

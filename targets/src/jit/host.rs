@@ -20,6 +20,9 @@ unsafe extern "C" {
 /// Handles for `dlsym`, in the order of the search.
 pub struct Host(Vec<*mut c_void>);
 
+// SAFETY: Any thread may use a handle.
+unsafe impl Send for Host {}
+
 impl Host {
     /// The process has libc and libgcc_s already, since Rust's standard library needs them.
     pub fn new() -> Self {
@@ -52,6 +55,9 @@ impl Host {
 
 /// `argv`, with its final null. A program may change it and keep it for good, so it is never freed.
 pub struct Arguments(*mut [*mut c_char]);
+
+// SAFETY: The memory is never freed, and only the program reads or writes it.
+unsafe impl Send for Arguments {}
 
 impl Arguments {
     pub fn new<'a>(arguments: impl IntoIterator<Item = &'a OsStr>) -> Self {

@@ -12,11 +12,11 @@ mod prepare;
 use std::ffi::{OsStr, c_char, c_int};
 use std::mem::transmute;
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use indexmap::IndexMap;
-use ir::{Diagnostic, Loc, Module, Result, Symbol};
+use ir::{Diagnostic, GlobalId, GlobalKind, Loc, Module, Result, Signature, Symbol};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::output::image::Image;
@@ -40,15 +40,28 @@ impl ModuleId {
 pub struct Jit {
     host: Host,
     arguments: Arguments,
+    /// What the host has given names to.
+    defined: Exports,
     /// The oldest first.
-    modules: IndexMap<ModuleId, Rc<Loaded>, FxBuildHasher>,
+    modules: IndexMap<ModuleId, Arc<Loaded>, FxBuildHasher>,
+}
+
+/// Each with its address, and with its signature if it is known to be a function.
+type Exports = FxHashMap<Box<[u8]>, (u64, Option<Arc<Signature>>)>;
+
+/// A symbol of a module or of the host. It keeps the module in memory.
+#[derive(Clone)]
+pub struct Definition {
+    pub address: u64,
+    pub signature: Option<Arc<Signature>>,
+    module: Option<Arc<Loaded>>,
 }
 
 struct Loaded {
     mapping: Mapping,
-    exports: FxHashMap<Box<[u8]>, u64>,
+    exports: Exports,
     /// They stay in memory as long as this module does, even if they are removed. They are dropped after it.
-    imports: Vec<Rc<Loaded>>,
+    imports: Vec<Arc<Loaded>>,
 }
 
 /// Constructors and `main` get `argc`, `argv` and the environment.
@@ -57,7 +70,13 @@ type Start<R> = unsafe extern "C" fn(c_int, *mut *mut c_char, *mut *mut c_char) 
 impl Jit {
     /// `arguments` are the `argv` of constructors and of `main`.
     pub fn new<'a>(arguments: impl IntoIterator<Item = &'a OsStr>) -> Self {
-        Self { host: Host::new(), arguments: Arguments::new(arguments), modules: IndexMap::default() }
+        let (defined, modules) = Default::default();
+        Self { host: Host::new(), arguments: Arguments::new(arguments), defined, modules }
+    }
+
+    /// Gives later modules a symbol, which goes before those of the libraries.
+    pub fn define(&mut self, name: &[u8], address: *const u8, signature: Option<Arc<Signature>>) {
+        self.defined.insert(name.into(), (address as u64, signature));
     }
 
     /// Lets later modules use a shared library's symbols. The library stays loaded for good.
@@ -78,29 +97,29 @@ impl Jit {
     /// Runs the module's constructors, and later its destructors and exit handlers.
     pub unsafe fn add(&mut self, compiler: &Compiler, module: &mut Module) -> Result<ModuleId> {
         assert_eq!(compiler.relocation, RelocationModel::Pic, "a mapping may be far from all other code");
-        prepare::for_loading(module, |name| self.find(name).is_some())?;
+        prepare::for_loading(module, |name| self.definition(name).is_some())?;
         let code = compiler.machine_code(module)?;
         let plan = Plan::new(module, compiler.architecture())?;
         let image = Image::new(&plan, &code, compiler.architecture())?;
 
         let mut imports = Vec::new();
-        let mapping = Mapping::new(&plan, &image, compiler.architecture(), |name| match self.find(name) {
-            Some((exporter, address)) => {
-                imports.push(exporter.clone());
-                Some(address)
+        let mapping = Mapping::new(&plan, &image, compiler.architecture(), |name| match self.definition(name) {
+            Some(definition) => {
+                imports.extend(definition.module);
+                Some(definition.address)
             }
             None => self.host.find(name),
         })?;
-        let exports =
-            module.globals.iter().filter(|(_, global)| !global.linkage.is_local()).filter_map(|(id, _)| {
-                Some((plan.name(Symbol::Global(id)).into(), mapping.address_of(image.places[id]?)))
-            });
+        let exports = module.globals.iter().filter(|(_, global)| !global.linkage.is_local()).filter_map(|(id, _)| {
+            let address = mapping.address_of(image.places[id]?);
+            Some((plan.name(Symbol::Global(id)).into(), (address, signature_of(module, id))))
+        });
         let loaded = Loaded { exports: exports.collect(), mapping, imports };
         // SAFETY: The caller answers for the module's code.
         unsafe { self.initialize(&loaded.mapping, &image) };
 
         let id = ModuleId::fresh();
-        self.modules.insert(id, Rc::new(loaded));
+        self.modules.insert(id, Arc::new(loaded));
         Ok(id)
     }
 
@@ -111,7 +130,14 @@ impl Jit {
 
     /// The address of the newest definition that is not local.
     pub fn lookup(&self, name: &[u8]) -> Option<*const u8> {
-        self.find(name).map(|(_, address)| address as *const u8)
+        self.definition(name).map(|definition| definition.address as *const u8)
+    }
+
+    /// That of the newest module, or else the host's.
+    pub fn definition(&self, name: &[u8]) -> Option<Definition> {
+        let in_module = self.modules.values().rev().find_map(|module| Some((module.exports.get(name)?, Some(module))));
+        let ((address, signature), module) = in_module.or_else(|| Some((self.defined.get(name)?, None)))?;
+        Some(Definition { address: *address, signature: signature.clone(), module: module.cloned() })
     }
 
     /// Calls a function as the C library calls `main`.
@@ -122,10 +148,6 @@ impl Jit {
     pub unsafe fn call_main(&self, main: *const u8) -> c_int {
         // SAFETY: As the caller promises.
         unsafe { self.arguments.pass_to(transmute::<*const u8, Start<c_int>>(main)) }
-    }
-
-    fn find(&self, name: &[u8]) -> Option<(&Rc<Loaded>, u64)> {
-        self.modules.values().rev().find_map(|module| Some((module, *module.exports.get(name)?)))
     }
 
     /// Destructors are the module's first exit handlers, so that they run after all that it registers itself.
@@ -139,6 +161,17 @@ impl Jit {
                 // SAFETY: The caller answers for the constructor.
                 unsafe { self.arguments.pass_to(transmute::<*const u8, Start<()>>(constructor)) };
             }
+        }
+    }
+}
+
+/// Of a function, or of an alias of one.
+fn signature_of(module: &Module, mut id: GlobalId) -> Option<Arc<Signature>> {
+    loop {
+        match &module.globals[id].kind {
+            GlobalKind::Function(declaration) => return Some(declaration.signature.clone()),
+            GlobalKind::Alias { target, offset: 0 } => id = *target,
+            _ => return None,
         }
     }
 }
@@ -157,7 +190,7 @@ impl Drop for Loaded {
         // A long chain of imports is taken apart in a loop, where dropping it would recurse.
         let mut pending = std::mem::take(&mut self.imports);
         while let Some(import) = pending.pop() {
-            if let Some(loaded) = Rc::into_inner(import) {
+            if let Some(loaded) = Arc::into_inner(import) {
                 pending.extend(loaded.imports.iter().cloned());
             }
         }
