@@ -40,7 +40,28 @@ impl Callees {
         }
         let exported = module.globals.iter().filter(|(_, global)| !global.linkage.is_local()).map(|(id, _)| id);
         exported.chain(module.references_outside_bodies()).for_each(|id| references[id] = References::Many);
-        Self { bodies: FxHashMap::default(), references }
+        let mut callees = Self { bodies: FxHashMap::default(), references };
+        callees.cut_chains(module);
+        callees
+    }
+
+    /// Each link in a chain of sole calls copies all that lies below it, so a long chain counts as several.
+    fn cut_chains(&mut self, module: &Module) {
+        const MAX_LINKS: u32 = 16;
+        let (mut depths, mut path) = (SecondaryMap::<GlobalId, Option<u32>>::new(), Vec::new());
+        for mut id in module.functions.iter().map(|func| func.id) {
+            while depths[id].is_none() {
+                depths[id] = Some(0);
+                path.push(id);
+                id = self.sole_caller(id).unwrap_or(id);
+            }
+            for (depth, id) in (depths[id].unwrap_or(0) + 1..).zip(path.drain(..).rev()) {
+                depths[id] = Some(depth);
+                if depth.is_multiple_of(MAX_LINKS) {
+                    self.references[id] = References::Many;
+                }
+            }
+        }
     }
 
     pub fn add(&mut self, func: Function) {
