@@ -76,6 +76,18 @@ impl Jit {
         unsafe { self.inner.load_library(path.as_ref()) }.map_err(|error| Error::new(error.message))
     }
 
+    /// Shows gdb the modules that are added from now on, until they are freed: their names and frames, and their lines
+    /// if they have debug metadata. Each then keeps an object file in memory.
+    pub fn register_with_gdb(&mut self) {
+        self.inner.registers_with_gdb = true;
+    }
+
+    /// Appends the functions of the modules that are added from now on to `/tmp/perf-PID.map`, where `perf` looks for
+    /// their names.
+    pub fn write_perf_map(&mut self) {
+        self.inner.writes_perf_map = true;
+    }
+
     /// Compiles a module and runs its constructors. An error leaves the JIT as it was. An unresolved symbol is one, and
     /// so is a declaration without `...` whose signature is not that of the host's or the earlier module's function.
     ///

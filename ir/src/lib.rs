@@ -5,6 +5,7 @@
 
 pub mod analysis;
 pub mod canon;
+pub mod debug;
 pub mod edges;
 pub mod eval;
 pub mod fold;

@@ -167,6 +167,7 @@ impl Linker {
             }
         }
 
+        self.output.debug.append(module.debug);
         let tags = self.merge_tbaa(module.tbaa);
         for mut func in module.functions {
             if let Some(id) = homes[func.id] {

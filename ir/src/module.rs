@@ -7,6 +7,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use crate::debug::DebugInfo;
 use crate::{
     AddrSpace, Align, DataLayout, FnAttrs, Function, InstId, Kernel, Loc, Op, Signature, Symbol, Tail, TargetAttrs,
     entity,
@@ -30,6 +31,7 @@ pub struct Module {
     /// `llvm.used` and `llvm.compiler.used`: globals that stay though nothing refers to them.
     pub used: Vec<GlobalId>,
     pub tbaa: Tbaa,
+    pub debug: DebugInfo,
     /// The code will not go into a shared library, as the module flag `PIE Level` says.
     pub is_for_executable: bool,
     pub own_sections: OwnSections,

@@ -2,6 +2,8 @@
 
 use ir::{Align, GlobalId, Symbol};
 
+use crate::machine::Lines;
+
 /// Encoded instructions, followed by the constants and jump tables that they read.
 #[derive(Clone, Debug, Default)]
 pub struct MachineCode {
@@ -14,6 +16,8 @@ pub struct MachineCode {
     pub unwind: Vec<(u32, Unwind)>,
     /// The offset of each `blockaddress` of the function.
     pub labels: Vec<(GlobalId, u32)>,
+    /// Only a function with debug information has them.
+    pub lines: Option<Box<Lines>>,
 }
 
 /// A field that the linker fills in.

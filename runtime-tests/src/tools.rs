@@ -36,6 +36,10 @@ pub enum Tool {
     Llc,
     #[strum(to_string = "opt-22")]
     Opt,
+    #[strum(to_string = "llvm-dwarfdump-22")]
+    Dwarfdump,
+    #[strum(to_string = "gdb")]
+    Gdb,
     #[strum(to_string = "tcc")]
     Tcc,
     #[strum(to_string = "valgrind")]

@@ -77,6 +77,9 @@ pub struct Arguments {
     /// With --run or --measure, also take symbols from this shared library
     #[arg(long, value_name = "LIB.so", requires = "execution", conflicts_with = "interpret", help_heading = "Running")]
     pub load: Vec<PathBuf>,
+    /// Name the functions in memory for perf, in /tmp/perf-PID.map
+    #[arg(long, requires = "execution", conflicts_with = "interpret", help_heading = "Running")]
+    pub perf_map: bool,
     /// Call this function with the numbers after --, and print its result
     #[arg(long, value_name = "NAME", requires = "execution", conflicts_with = "measure", help_heading = "Running")]
     pub entry: Option<OsString>,

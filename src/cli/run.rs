@@ -61,6 +61,8 @@ fn find_main(driver: &Driver, module: &Module) -> Result<Start, Error> {
 pub fn start_jit(driver: &Driver, arguments: &Arguments, argv: Vec<&OsStr>) -> Result<&'static mut Jit, Error> {
     // The program's threads and exit handlers need its code until the process ends.
     let jit = Box::leak(Box::new(Jit::new(argv)));
+    // A debugger may also attach later, or be given the core file.
+    (jit.registers_with_gdb, jit.writes_perf_map) = (true, arguments.perf_map);
     for library in &arguments.load {
         // A file of this name goes before the system's search for one.
         let path = library.canonicalize().unwrap_or_else(|_| library.clone());

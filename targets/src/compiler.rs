@@ -10,6 +10,7 @@ use ir::{Diagnostic, Function, Global, GlobalId, GlobalKind, Module, Result, Tar
 use isel::code::{MachineCode, SymbolNames};
 use isel::cost::CostTable;
 use isel::legality::Legality;
+use isel::machine::Lines;
 use isel::{Context, Native, machine, pipeline};
 use rayon::iter::{IntoParallelRefMutIterator, ParallelBridge, ParallelIterator};
 
@@ -19,7 +20,7 @@ use crate::output::architecture::{self, Architecture};
 use crate::output::image::Image;
 use crate::output::plan::Plan;
 use crate::output::spelling::Spellings;
-use crate::output::{assembly, elf};
+use crate::output::{assembly, dwarf, elf};
 use crate::ptx::{self, Gpu, GpuRequest, Ptx};
 use crate::x86_64::{self, X86_64};
 use crate::{Processor, RelocationModel};
@@ -39,7 +40,9 @@ impl Compiler {
         let code = self.machine_code(module)?;
         self.options.timings.time("write", || {
             let plan = Plan::new(module, self.architecture())?;
-            elf::write(&plan, Image::new(&plan, &code, self.architecture())?, self.architecture())
+            let mut image = Image::new(&plan, &code, self.architecture())?;
+            dwarf::add_to_image(&mut image, module, &code)?;
+            elf::write(&plan, image, self.architecture())
         })
     }
 
@@ -52,10 +55,14 @@ impl Compiler {
         let functions = self.take_bodies(module);
         let plan = Plan::new(module, self.architecture())?;
         let names = Spellings::new(&plan);
-        let bodies =
+        let mut bodies =
             self.on_cpu(module, functions, |target, func, cx| Ok((func.id, target.text(&func, cx, &names)?)))?;
-        let bodies = bodies.into_iter().collect();
-        self.options.timings.time("write", || assembly::write(&plan, &names, &bodies, self.architecture()))
+        let texts = bodies.iter_mut().map(|(id, (text, _))| (*id, take(text))).collect();
+        let lines: Vec<_> = bodies.iter().filter_map(|(id, (_, lines))| Some((*id, lines.as_ref()?))).collect();
+        self.options.timings.time("write", || {
+            let mut text = assembly::write(&plan, &names, &texts, self.architecture())?;
+            dwarf::add_to_assembly(&mut text, module, &lines).map(|()| text)
+        })
     }
 
     /// Runs only the passes that know no target, and leaves the bodies in the module.
@@ -192,8 +199,11 @@ impl Compiler {
             pipeline::run(&mut func, &cx)?;
             finish(&target, func, &cx)
         };
-        let mut results: Vec<_> =
-            jobs.into_iter().par_bridge().map(|(index, (func, target))| (index, compile(func, target))).collect();
+        let run = |(index, (func, target)): (_, (Function, _))| {
+            let origins = func.notes.origins.clone().unwrap_or_default();
+            (index, compile(func, target).map_err(|error| Diagnostic { loc: origins.text(error.loc), ..error }))
+        };
+        let mut results: Vec<_> = jobs.into_iter().par_bridge().map(run).collect();
         results.sort_unstable_by_key(|&(index, _)| index);
         results.into_iter().map(|(_, result)| result).collect()
     }
@@ -239,7 +249,7 @@ impl<T: Legality + Send + Sync> AsLegality for T {
 /// A native target, whichever its instructions are.
 trait Cpu: AsLegality {
     fn code(&self, func: &Function, cx: &Context) -> Result<MachineCode>;
-    fn text(&self, func: &Function, cx: &Context, names: &dyn SymbolNames) -> Result<String>;
+    fn text(&self, func: &Function, cx: &Context, names: &dyn SymbolNames) -> Result<(String, Option<Lines>)>;
     fn dump(&self, func: &Function, cx: &Context) -> Result<String>;
 }
 
@@ -249,10 +259,10 @@ impl<T: Native + Send + Sync> Cpu for T {
         Ok(cx.options.timings.time("encode", || listing.encode()))
     }
 
-    fn text(&self, func: &Function, cx: &Context, names: &dyn SymbolNames) -> Result<String> {
+    fn text(&self, func: &Function, cx: &Context, names: &dyn SymbolNames) -> Result<(String, Option<Lines>)> {
         let (listing, mut text) = (machine::compile(self, func, cx)?, String::new());
         cx.options.timings.time("print", || listing.write_assembly(names, &mut text));
-        Ok(text)
+        Ok((text, listing.lines))
     }
 
     fn dump(&self, func: &Function, cx: &Context) -> Result<String> {

@@ -104,7 +104,7 @@ fn flags_reach_the_code(scratch: &Scratch) {
         let symbols = scratch.output(&format!("minicc -fdata-sections {route} -Wl,--gc-sections && nm a.out"));
         assert!(symbols.contains(" kept\n") && !symbols.contains("dropped"), "{route}: {symbols}");
     }
-    let idle = "-g3 -flto -funroll-loops -ffunction-sections -fno-function-sections -fstack-clash-protection";
+    let idle = "-g -g0 -gz -flto -funroll-loops -ffunction-sections -fno-function-sections -fstack-clash-protection";
     assert_eq!(scratch.output(&format!("minicc -S {idle} f.c -o -")), usual);
 }
 
@@ -188,6 +188,8 @@ fn cuda_becomes_ptx(scratch: &Scratch) {
 }
 
 fn output_is_reproducible(scratch: &Scratch) {
-    scratch.output("mkdir other; cp *.c *.h other; minicc -S answer.c && minicc -g main.c answer.s -o here");
-    scratch.output("minicc -g \"$PWD/other/main.c\" answer.s -o there && cmp here there");
+    scratch.output("mkdir other; cp *.c *.h other; minicc -S answer.c && minicc main.c answer.s -o here");
+    scratch.output("minicc \"$PWD/other/main.c\" answer.s -o there && cmp here there");
+    let debug = "minicc -g -ffile-prefix-map=\"$PWD\"=. -c main.c";
+    scratch.output(&format!("{debug} && (cd other && {debug}) && cmp main.o other/main.o"));
 }

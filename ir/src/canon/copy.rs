@@ -206,6 +206,7 @@ pub(super) fn compact(subject: &mut super::Subject) {
     new.notes.value_names.extend(names);
     new.notes.block_names.extend(old.notes.block_names.get(&entry).map(|name| (entry, name.clone())));
     BodyCopy::new(old, &Outline::new(old), &params).build(&mut new, entry, |_, _| true);
+    new.notes.origins = subject.func.notes.origins.take();
     *subject.func = new;
     subject.forget_control_flow();
 }

@@ -127,6 +127,7 @@ impl Diamond {
         let branch = self.branch(func);
         for inst in self.arm_insts(func, 0).chain(self.arm_insts(func, 1)).collect::<SmallVec<[InstId; 8]>>() {
             func.move_inst(inst, Position::Before(branch));
+            func.note_hoisted(inst);
         }
         for phi in func.phis(self.join).collect::<SmallVec<[InstId; 8]>>() {
             let chosen = self.choose(func, phi);

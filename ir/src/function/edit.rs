@@ -212,6 +212,10 @@ impl Function {
     }
 
     /// The new operation takes the same operands and gives the same results.
+    pub(crate) fn set_loc(&mut self, inst: InstId, loc: crate::Loc) {
+        self.insts[inst].loc = loc;
+    }
+
     pub fn set_op(&mut self, inst: InstId, op: Op) {
         self.insts[inst].op = op;
     }

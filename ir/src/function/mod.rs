@@ -16,6 +16,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use edit::{InstSpec, Position};
 pub use lanes::Picks;
 
+use crate::debug::Origins;
 use crate::{
     ApInt, BinOp, CallSite, Constant, Flags, FnAttrs, GlobalId, InlineAsm, Loc, Op, Signature, Symbol, Type,
     ValueRange, entity,
@@ -61,6 +62,8 @@ pub struct Notes {
     pub unpredictable: FxHashSet<InstId>,
     /// `!range` of a load or call.
     pub ranges: FxHashMap<InstId, ValueRange>,
+    /// Only a function with debug information has them.
+    pub origins: Option<Origins>,
 }
 
 impl Notes {

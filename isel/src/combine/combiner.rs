@@ -81,7 +81,7 @@ impl<'a> Combiner<'a> {
         self.context.options.decisions.record(&self.context.module.globals[self.func.id], |function| Decision {
             rule: self.rule,
             function,
-            loc: self.func.loc(inst),
+            loc: self.func.text_loc(inst),
             before,
             after,
             taken,

@@ -196,7 +196,7 @@ impl Legalizer<'_> {
         let (mut total, mut split, mut saved) = (Slots::default(), 0, 0);
         for &Choice { inst, is_split, slots, halves } in &pairs.choices {
             let unneeded = halves.iter().flatten().filter(|half| is_saved(half)).count();
-            record(self.loc(inst), is_split, slots, &|| match (is_split, pairs.in_addresses.contains(inst)) {
+            record(self.text_loc(inst), is_split, slots, &|| match (is_split, pairs.in_addresses.contains(inst)) {
                 (true, _) => format!("`{}` in halves, registers saved: {unneeded}", self.op(inst)),
                 (false, true) => format!("`{}` stays whole for an address", self.op(inst)),
                 (false, false) => format!("`{}` stays whole", self.op(inst)),

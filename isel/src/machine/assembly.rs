@@ -29,6 +29,7 @@ impl<T: Native> Listing<T> {
                 }
                 Item::Align(align) => _ = writeln!(text, "\t.p2align {}", align.log2()),
                 Item::Unwind(rule) => write_unwind(rule, text),
+                Item::Row(row) => self.lines.iter().for_each(|lines| lines.write_row(self.id, row, text)),
             }
         }
         self.data.iter().for_each(|(id, data)| self.write_data(id, data, text));

@@ -71,7 +71,8 @@ impl<E> Sharing<E> {
         if !self.shared.contains_key(&key) && self.counts[place] < MAX_HOISTED {
             let reg = machine.regs.push(machine.regs[recipe.defs().next()?]);
             self.counts[place] += 1;
-            self.hoisted.push((place, recipe.with_result(Arg::Def(reg))));
+            // With its line, it would draw a breakpoint out of the loop.
+            self.hoisted.push((place, Inst { loc: ir::Loc::UNKNOWN, ..recipe.with_result(Arg::Def(reg)) }));
             return Some(*self.shared.entry(key).or_insert(reg));
         }
         self.shared.get(&key).copied()

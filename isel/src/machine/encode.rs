@@ -81,7 +81,7 @@ impl<T: Native> Listing<T> {
             gaps: Vec::new(),
             labels: side_table(self.items.len() / 2),
         };
-        let (mut fixups, mut unwind) = (Vec::new(), Vec::new());
+        let (mut fixups, mut unwind, mut rows) = (Vec::new(), Vec::new(), Vec::new());
         for item in &self.items {
             let here = Mark { fixed: draft.fixed.len() as u32, gaps: draft.gaps.len() as u32 };
             match item {
@@ -92,6 +92,7 @@ impl<T: Native> Listing<T> {
                 Item::Label(label) => draft.labels[*label] = here,
                 Item::Align(align) => draft.add_gap(Filler::Padding(*align), 0),
                 Item::Unwind(rule) => unwind.push((here, *rule)),
+                Item::Row(row) => rows.push((here, *row)),
             }
         }
         draft.relax();
@@ -113,6 +114,10 @@ impl<T: Native> Listing<T> {
         }
         code.unwind = unwind.into_iter().map(|(mark, rule)| (draft.offset(mark), rule)).collect();
         code.labels = self.block_addresses.iter().map(|&(id, label)| (id, draft.offset(draft.labels[label]))).collect();
+        code.lines = self.lines.clone().map(|mut lines| {
+            rows.into_iter().for_each(|(mark, row)| lines.rows[row].offset = draft.offset(mark));
+            Box::new(lines)
+        });
         code
     }
 

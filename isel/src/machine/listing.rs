@@ -1,9 +1,11 @@
 //! A finished function: real instructions in their final order. Its bytes and its text are both made from this.
 
 use cranelift_entity::{EntityRef, PrimaryMap};
-use ir::{Align, GlobalId, Result};
+use ir::debug::Frames;
+use ir::{Align, GlobalId, Loc, Result};
 
 use super::layout::Placed;
+use super::lines::{Lines, RowId};
 use super::{Address, Arg, Base, Block, Cond, Data, DataId, FrameNeeds, Framing, Inst, Kind, Label, MachineFunction};
 use crate::code::Unwind;
 use crate::{Frame, Native, Options};
@@ -17,6 +19,8 @@ pub struct Listing<T: Native> {
     pub(super) items: Vec<Item<T::Encoding>>,
     pub(super) data: PrimaryMap<DataId, Data>,
     pub(super) block_addresses: Vec<(GlobalId, Label)>,
+    /// Only a function with debug information has them.
+    pub lines: Option<Lines>,
 }
 
 pub enum Item<E: 'static> {
@@ -24,6 +28,8 @@ pub enum Item<E: 'static> {
     Label(Label),
     Align(Align),
     Unwind(Unwind),
+    /// Starts a row of the line table. These are added last, so no target sees one.
+    Row(RowId),
 }
 
 /// Gives labels for the loops inside prologues and pseudo-instructions.
@@ -39,7 +45,12 @@ impl Labels {
 }
 
 impl<T: Native> Listing<T> {
-    pub(super) fn new(mut machine: MachineFunction<T::Encoding>, order: &[Placed], options: &Options) -> Result<Self> {
+    pub(super) fn new(
+        mut machine: MachineFunction<T::Encoding>,
+        order: &[Placed],
+        frames: Option<Frames>,
+        options: &Options,
+    ) -> Result<Self> {
         let FrameNeeds { slot_bytes, spill_bytes, outgoing_bytes, .. } = machine.frame;
         FrameNeeds::check([slot_bytes, spill_bytes, outgoing_bytes].map(u64::from).iter().sum(), machine.loc)?;
         let mut writer = Writer::<T> {
@@ -47,6 +58,7 @@ impl<T: Native> Listing<T> {
             items: Vec::with_capacity(machine.blocks.values().map(|block| block.insts.len() + 1).sum::<usize>() + 32),
             labels: Labels { next: machine.blocks.len() },
             has_frame: false,
+            keeps_locs: frames.is_some(),
         };
         if machine.blocks[machine.entry()].framing == Framing::Without {
             writer.items.push(Item::Unwind(Unwind::RememberState));
@@ -66,13 +78,16 @@ impl<T: Native> Listing<T> {
             writer.block(block, placed, order.get(position + 1).map(|next| next.label));
         }
         T::finish(&mut writer.items, &mut writer.labels, options);
-        let (id, align) = (machine.id, machine.align.max(CODE_ALIGN));
-        Ok(Self { id, align, items: writer.items, data: machine.data, block_addresses: machine.labels })
+        let (id, align, entry) = (machine.id, machine.align.max(CODE_ALIGN), machine.entry());
+        let mut listing =
+            Self { align, data: machine.data, block_addresses: machine.labels, ..Self::of_items(id, writer.items) };
+        frames.into_iter().for_each(|frames| listing.add_lines(frames, entry));
+        Ok(listing)
     }
 
-    /// A listing of just these instructions, for checking an encoder.
+    /// A listing of just these instructions.
     pub fn of_items(id: GlobalId, items: Vec<Item<T::Encoding>>) -> Self {
-        Self { id, align: CODE_ALIGN, items, data: PrimaryMap::new(), block_addresses: Vec::new() }
+        Self { id, align: CODE_ALIGN, items, data: PrimaryMap::new(), block_addresses: Vec::new(), lines: None }
     }
 }
 
@@ -82,6 +97,7 @@ struct Writer<T: Native> {
     labels: Labels,
     /// What the unwinding rules so far say.
     has_frame: bool,
+    keeps_locs: bool,
 }
 
 impl<T: Native> Writer<T> {
@@ -105,11 +121,24 @@ impl<T: Native> Writer<T> {
     /// `next` is the block that follows in memory.
     fn block(&mut self, block: &mut Block<T::Encoding>, placed: &Placed, next: Option<Label>) {
         for inst in block.insts.drain(..) {
+            let (start, loc) = (self.items.len(), inst.loc);
             match (inst.form.kind, &block.successors[..]) {
                 (Kind::Jump, &[target]) => self.jump(target, next),
                 (Kind::Branch, &[then, otherwise]) => self.branch(inst, [then, otherwise], placed, next),
                 (Kind::Exit, _) if self.has_frame => self.exit(inst, next),
                 _ => self.inst(inst),
+            }
+            if self.keeps_locs {
+                self.pass_on(loc, start);
+            }
+        }
+    }
+
+    /// Jumps, epilogues and expansions belong to the line of the instruction that they were written for.
+    fn pass_on(&mut self, loc: Loc, start: usize) {
+        for item in &mut self.items[start..] {
+            if let Item::Inst(inst) = item {
+                inst.loc = loc;
             }
         }
     }

@@ -21,6 +21,7 @@ mod function;
 mod inst;
 mod jumps;
 mod layout;
+mod lines;
 mod listing;
 mod parallel;
 mod print;
@@ -30,12 +31,14 @@ mod select;
 mod sink;
 mod slack;
 
+use ir::debug::Frames;
 use ir::{Function, Result};
 
 pub use encode::{Encoder, Fixup, FixupTarget};
 pub use form::{FlagSet, Form, Kind, Role};
 pub use function::{Area, Block, Data, DataId, FrameNeeds, Framing, Label, MachineFunction, TextId, Texts};
 pub use inst::{Address, AddressMode, Arg, Base, Cond, Inputs, Inst};
+pub use lines::{Lines, Row, RowId};
 pub use listing::{Item, Labels, Listing};
 pub use reg::{Bank, PhysReg, Reg, RegSet, RegType};
 pub use select::{BareCondition, BytePicks, CallKind, CallPlan, Part, Place, Selector};
@@ -75,7 +78,7 @@ pub fn compile<T: Native>(target: &T, func: &Function, cx: &Context) -> Result<L
     optional(cx, "hoist-moves", || edge_moves::hoist::<T>(&mut machine));
     let lay_out = if cx.options.enables("layout") { layout::by_frequency } else { layout::plain };
     let order = timings.time("layout", || lay_out(&mut machine));
-    timings.time("listing", || Listing::new(machine, &order, cx.options))
+    timings.time("listing", || Listing::new(machine, &order, Frames::of(cx.module, func), cx.options))
 }
 
 /// The function without block parameters, and its blocks in the order to write them in.

@@ -47,6 +47,8 @@ const TABLE: &[(Role, &str)] = &[
     (Role::Stop, "-E -M -MM -fsyntax-only"),
     // These would pass for members of the families below.
     (Role::Refused, "-emit-* -gcc-* -gen-* -Wp,-f* -Wp,-m* -ffixed-*"),
+    (Role::Code, "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf -gdwarf-* -gline-tables-only -gmlt -g±column-info"),
+    (Role::Code, "-fdebug-prefix-map=* -fdebug-compilation-dir=* -ffile-compilation-dir=*"),
     (
         Role::Ignored,
         "-g* -pipe -Wa,--noexecstack --cuda-device-only \

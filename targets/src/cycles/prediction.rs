@@ -68,7 +68,7 @@ impl Profile {
             let time = repeats as f64 * f64::from(price.cycles());
             cycles += time;
             if time > hottest.as_ref().map_or(0.0, |(time, _)| *time) {
-                let loc = func.insts(header).map(|inst| func.loc(inst)).min().unwrap_or(Loc::UNKNOWN);
+                let loc = func.insts(header).map(|inst| func.text_loc(inst)).min().unwrap_or(Loc::UNKNOWN);
                 hottest = Some((time, LoopPrediction { loc, iterations: self.counts(header)[0], price }));
             }
         }

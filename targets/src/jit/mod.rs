@@ -5,8 +5,10 @@
 
 #![allow(unsafe_code)]
 
+mod gdb;
 mod host;
 mod mapping;
+mod perf;
 mod prepare;
 
 use std::ffi::{OsStr, c_char, c_int};
@@ -38,6 +40,10 @@ impl ModuleId {
 }
 
 pub struct Jit {
+    /// Whether gdb is told of the modules that are added from now on.
+    pub registers_with_gdb: bool,
+    /// Whether their functions are listed for `perf`.
+    pub writes_perf_map: bool,
     host: Host,
     arguments: Arguments,
     /// What the host has given names to.
@@ -58,6 +64,8 @@ pub struct Definition {
 }
 
 struct Loaded {
+    /// It is withdrawn before the code is unmapped.
+    _registration: Option<gdb::Registration>,
     mapping: Mapping,
     exports: Exports,
     /// They stay in memory as long as this module does, even if they are removed. They are dropped after it.
@@ -71,7 +79,8 @@ impl Jit {
     /// `arguments` are the `argv` of constructors and of `main`.
     pub fn new<'a>(arguments: impl IntoIterator<Item = &'a OsStr>) -> Self {
         let (defined, modules) = Default::default();
-        Self { host: Host::new(), arguments: Arguments::new(arguments), defined, modules }
+        let (host, arguments) = (Host::new(), Arguments::new(arguments));
+        Self { registers_with_gdb: false, writes_perf_map: false, host, arguments, defined, modules }
     }
 
     /// Gives later modules a symbol, which goes before those of the libraries.
@@ -110,11 +119,16 @@ impl Jit {
             }
             None => self.host.find(name),
         })?;
+        let register = || gdb::Registration::new(&plan, &image, &code, compiler.architecture(), &mapping);
+        let _registration = self.registers_with_gdb.then(register).transpose()?;
+        if self.writes_perf_map {
+            perf::add_to_map(module, &image, &mapping)?;
+        }
         let exports = module.globals.iter().filter(|(_, global)| !global.linkage.is_local()).filter_map(|(id, _)| {
             let address = mapping.address_of(image.places[id]?);
             Some((plan.name(Symbol::Global(id)).into(), (address, signature_of(module, id))))
         });
-        let loaded = Loaded { exports: exports.collect(), mapping, imports };
+        let loaded = Loaded { _registration, exports: exports.collect(), mapping, imports };
         // SAFETY: The caller answers for the module's code.
         unsafe { self.initialize(&loaded.mapping, &image) };
 

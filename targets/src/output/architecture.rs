@@ -44,6 +44,7 @@ pub const X86_64: Architecture = {
         machine: object::Architecture::X86_64,
         relocation_type: |encoding, via| match (encoding, via) {
             (Encoding::Address, _) => elf::R_X86_64_64,
+            (Encoding::Offset, _) => elf::R_X86_64_32,
             (Encoding::Distance { size: 1 }, _) => elf::R_X86_64_PC8,
             (Encoding::Distance { size: 2 }, _) => elf::R_X86_64_PC16,
             (Encoding::Distance { size: 4 }, _) => elf::R_X86_64_PC32,
@@ -78,6 +79,7 @@ pub const AARCH64: Architecture = {
         machine: object::Architecture::Aarch64,
         relocation_type: |encoding, via| match encoding {
             Encoding::Address => elf::R_AARCH64_ABS64,
+            Encoding::Offset => elf::R_AARCH64_ABS32,
             Encoding::Distance { size: 2 } => elf::R_AARCH64_PREL16,
             Encoding::Distance { size: 4 } => elf::R_AARCH64_PREL32,
             Encoding::Distance { .. } => elf::R_AARCH64_PREL64,

@@ -12,8 +12,6 @@ use super::plan::{Alias, Item, Plan};
 use super::section::{Section, SectionFlags, SectionKind};
 use super::spelling::{self, Spellings, UNSPELLABLE};
 
-const BYTES_PER_LINE: usize = 64;
-
 /// `bodies` has the text of each function, from its first instruction on.
 pub fn write(
     plan: &Plan,
@@ -24,7 +22,7 @@ pub fn write(
     let out = String::with_capacity(bodies.values().map(String::len).sum());
     let mut writer = Writer { plan, names, bodies, arch, out };
     if let Some(name) = &plan.module.source_filename {
-        writer.string(".file", name.replace('\0', "").as_bytes());
+        spelling::push_directive(&mut writer.out, ".file\t", name.replace('\0', "").as_bytes());
     }
     for (section, items) in plan.sections.values() {
         writer.section(section, items)?;
@@ -108,7 +106,7 @@ impl<'a> Writer<'a> {
 
     fn chunk(&mut self, chunk: &Chunk) {
         match *chunk {
-            Chunk::Bytes(ref bytes) => bytes.chunks(BYTES_PER_LINE).for_each(|line| self.string(".ascii", line)),
+            Chunk::Bytes(ref bytes) => spelling::push_bytes(&mut self.out, bytes),
             Chunk::Zeros(0) => {}
             Chunk::Zeros(size) => emit!(self, "\t.zero\t{size}"),
             Chunk::Address { target, addend, .. } => emit!(self, "\t.quad\t{}{}", self.name(target), Addend(addend)),
@@ -117,12 +115,6 @@ impl<'a> Writer<'a> {
                 emit!(self, "\t{directive}\t{}-{}{}", self.name(target), self.name(base), Addend(addend));
             }
         }
-    }
-
-    fn string(&mut self, directive: &str, bytes: &[u8]) {
-        self.out.extend(["\t", directive, "\t"]);
-        spelling::push_string(&mut self.out, bytes);
-        self.out.push('\n');
     }
 
     /// Whether the object's symbol table will have the definition.
@@ -167,7 +159,7 @@ fn section_operands(section: &Section) -> Option<String> {
     ];
     let flags: String = letters.iter().filter(|(flag, _)| section.flags.contains(*flag)).map(|entry| entry.1).collect();
     let kind = match section.kind {
-        SectionKind::Bytes | SectionKind::Unwind => "progbits",
+        SectionKind::Bytes | SectionKind::Unwind | SectionKind::Debug => "progbits",
         SectionKind::Zeros | SectionKind::Common => "nobits",
         SectionKind::Note => "note",
         SectionKind::Preconstructors => "preinit_array",

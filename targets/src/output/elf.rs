@@ -236,7 +236,7 @@ fn generic_kind(section: &Section) -> object::SectionKind {
 
 fn header_flags(section: &Section, arch: &Architecture) -> object::SectionFlags {
     let sh_type = match section.kind {
-        SectionKind::Bytes => elf::SHT_PROGBITS,
+        SectionKind::Bytes | SectionKind::Debug => elf::SHT_PROGBITS,
         SectionKind::Zeros | SectionKind::Common => elf::SHT_NOBITS,
         SectionKind::Note => elf::SHT_NOTE,
         SectionKind::Preconstructors => elf::SHT_PREINIT_ARRAY,
@@ -245,6 +245,7 @@ fn header_flags(section: &Section, arch: &Architecture) -> object::SectionFlags 
         SectionKind::Unwind => arch.frames.section_type,
     };
     let flags = [
+        (section.kind != SectionKind::Debug, elf::SHF_ALLOC),
         (section.flags.contains(SectionFlags::WRITE), elf::SHF_WRITE),
         (section.flags.contains(SectionFlags::EXECUTE), elf::SHF_EXECINSTR),
         (section.flags.contains(SectionFlags::THREAD_LOCAL), elf::SHF_TLS),
@@ -252,6 +253,6 @@ fn header_flags(section: &Section, arch: &Architecture) -> object::SectionFlags 
         (section.flags.contains(SectionFlags::RETAIN), elf::SHF_GNU_RETAIN),
         (section.comdat.is_some(), elf::SHF_GROUP),
     ];
-    let sh_flags = flags.iter().filter(|(is_set, _)| *is_set).fold(elf::SHF_ALLOC, |all, &(_, flag)| all | flag);
+    let sh_flags = flags.iter().filter(|(is_set, _)| *is_set).fold(elf::SectionFlags(0), |all, &(_, flag)| all | flag);
     object::SectionFlags::Elf { sh_type, sh_flags }
 }

@@ -17,6 +17,7 @@ const MAX_STORED_SIZE: u64 = 1 << 31;
 /// The size of a process's address space.
 const MAX_ZEROS_SIZE: u64 = 1 << 47;
 
+#[derive(Clone)]
 pub struct Image<'m> {
     /// Those of the plan, then the unwind table.
     pub sections: PrimaryMap<SectionId, Contents<'m>>,
@@ -24,6 +25,7 @@ pub struct Image<'m> {
     pub places: SecondaryMap<GlobalId, Option<Place>>,
 }
 
+#[derive(Clone)]
 pub struct Contents<'m> {
     pub section: Section<'m>,
     /// Empty if the section holds only zeros.
@@ -63,6 +65,8 @@ pub enum Target {
 pub enum Encoding {
     /// Eight bytes of data.
     Address,
+    /// Four bytes of data that count from the start of a section that is not loaded.
+    Offset,
     /// Data that counts from its own address.
     Distance {
         size: u8,
@@ -82,7 +86,7 @@ impl Encoding {
             Self::Address => (target as i64, 8),
             Self::Distance { size } => (distance, usize::from(size)),
             Self::Code(Field::Relative32) => (distance, 4),
-            Self::Code(Field::Absolute32) => (target as i64, 4),
+            Self::Offset | Self::Code(Field::Absolute32) => (target as i64, 4),
             Self::Code(field) => return crate::aarch64::patch(field, bytes, address, target),
         };
         let fits = matches!(value >> (8 * size - 1), 0 | -1);

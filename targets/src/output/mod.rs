@@ -5,6 +5,7 @@
 
 pub(crate) mod architecture;
 pub(crate) mod assembly;
+pub(crate) mod dwarf;
 pub(crate) mod elf;
 pub(crate) mod image;
 pub(crate) mod plan;

@@ -25,6 +25,8 @@ pub enum SectionKind {
     Constructors,
     Destructors,
     Unwind,
+    /// For debuggers, and not loaded.
+    Debug,
 }
 
 bitflags::bitflags! {

@@ -23,7 +23,8 @@ pub struct Spellings<'a> {
 impl<'a> Spellings<'a> {
     pub fn new(plan: &'a Plan<'a>) -> Self {
         // The assembler has a symbol for each section.
-        let implicit = [".text", ".data", ".bss", ".eh_frame", ".note.GNU-stack"].map(str::as_bytes);
+        let implicit = [".text", ".data", ".bss", ".eh_frame", ".note.GNU-stack"].into_iter();
+        let implicit = implicit.chain(super::dwarf::SECTIONS.map(|id| id.name())).map(str::as_bytes);
         let taken: FxHashSet<_> =
             plan.sections.values().map(|(section, _)| &section.name[..]).chain(implicit).collect();
         let globals =
@@ -88,9 +89,15 @@ pub fn word(name: &[u8]) -> Option<String> {
     (!name.is_empty() && !name.contains(is_special)).then(|| format!("\"{name}\""))
 }
 
-/// Appends the operand of `.ascii` or `.file`.
-pub fn push_string(out: &mut String, bytes: &[u8]) {
-    out.push('"');
+/// Appends the lines that give these bytes.
+pub fn push_bytes(out: &mut String, bytes: &[u8]) {
+    const BYTES_PER_LINE: usize = 64;
+    bytes.chunks(BYTES_PER_LINE).for_each(|line| push_directive(out, ".ascii\t", line));
+}
+
+/// Appends a line that ends in a string.
+pub fn push_directive(out: &mut String, start: &str, bytes: &[u8]) {
+    out.extend(["\t", start, "\""]);
     for &byte in bytes {
         match byte {
             b'"' | b'\\' => out.extend(['\\', byte.into()]),
@@ -99,5 +106,5 @@ pub fn push_string(out: &mut String, bytes: &[u8]) {
             _ => write!(out, "\\{byte:03o}").expect("a string takes any text"),
         }
     }
-    out.push('"');
+    out.push_str("\"\n");
 }

@@ -21,6 +21,7 @@ pub(super) fn replace_call(func: &mut Function, call: InstId, callee: &Callee) -
     let allocas =
         callee.func.insts(callee.func.entry()).filter(|&inst| matches!(callee.func.op(inst), Op::Alloca { .. }));
     let mut is_slot = allocas.map(|inst| callee.func.slot_size(inst).is_some());
+    let bound = func.inst_bound();
     BodyCopy::new(&callee.func, &callee.facts().outline, &args).build(func, head, |func, inst| {
         match func.op(inst) {
             Op::Alloca { .. } if is_slot.next() == Some(true) => slots.push(inst),
@@ -30,6 +31,7 @@ pub(super) fn replace_call(func: &mut Function, call: InstId, callee: &Callee) -
         }
         true
     });
+    func.note_inlined(bound, &callee.func, call);
     move_to_top(func, &slots);
     // The callee's arguments may point into the caller's frame.
     for &inst in calls.iter().filter(|_| !keeps_tails) {

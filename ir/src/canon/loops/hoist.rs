@@ -183,6 +183,7 @@ impl Hoister<'_> {
                 func.notes.ranges.remove(&inst);
             }
             func.move_inst(inst, end);
+            func.note_hoisted(inst);
         }
     }
 

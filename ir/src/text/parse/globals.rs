@@ -20,6 +20,8 @@ pub struct Header<'i, 'a> {
     pub signature: Arc<Signature>,
     pub param_names: Vec<Option<Token<'a>>>,
     pub opening_brace: Loc,
+    /// Where the node of its `!dbg` is written.
+    pub debug_node: Option<Loc>,
 }
 
 /// Adds every global to the module, and gives the headers of the functions that have bodies.
@@ -228,7 +230,8 @@ impl<'a> Parser<'_, 'a> {
             declaration.personality = Some(address(&self.typed_constant()?, loc)?.0);
             self.skip_attachments()?;
         }
-        Ok((global, has_body.then_some(Header { id, item, signature, param_names, opening_brace: self.token.loc })))
+        let (opening_brace, debug_node) = (self.token.loc, self.debug_node);
+        Ok((global, has_body.then_some(Header { id, item, signature, param_names, opening_brace, debug_node })))
     }
 
     fn signature(&mut self) -> Result<(Signature, Vec<Option<Token<'a>>>)> {

@@ -27,6 +27,7 @@ impl<'a> Parser<'_, 'a> {
             let node = self.skip_node()?;
             match kind.text {
                 b"!tbaa" => attachments.tbaa = self.scope.tbaa_tags.get(&node.name()).copied(),
+                b"!dbg" => self.debug_node = self.scope.definition(node).ok(),
                 b"!noundef" => attachments.noundef = true,
                 b"!invariant.load" => attachments.invariant = true,
                 b"!unpredictable" => attachments.unpredictable = true,
@@ -38,11 +39,13 @@ impl<'a> Parser<'_, 'a> {
         Ok(attachments)
     }
 
-    /// Skips the `!kind !node` pairs of a function.
+    /// Skips the `!kind !node` pairs of a function, and notes only its `!dbg`.
     pub fn skip_attachments(&mut self) -> Result<()> {
         while self.token.kind == Kind::Metadata && self.peek() == b'!' {
-            self.advance();
-            self.skip_node()?;
+            let (kind, node) = (self.take(), self.skip_node()?);
+            if kind.text == b"!dbg" {
+                self.debug_node = self.scope.definition(node).ok();
+            }
         }
         Ok(())
     }

@@ -13,6 +13,7 @@ mod attributes;
 mod body;
 mod constants;
 mod data_layout;
+mod debug;
 mod globals;
 mod initializer;
 mod lexer;
@@ -49,7 +50,9 @@ pub fn parse(sources: &Sources, file: FileId) -> Result<Module> {
 
     let bodies = globals::read(&scope, &outline.globals, &mut module)?;
     annotations::read(&scope, &mut module)?;
-    module.functions = map_in_parallel(&bodies, |header| body::read(&scope, &module.globals, header))?;
+    let bodies = map_in_parallel(&bodies, |header| body::read(&scope, &module.globals, header))?;
+    module.debug = debug::read(&scope, bodies.iter().flat_map(|(_, marks)| marks).copied());
+    module.functions = bodies.into_iter().map(|(func, _)| func).collect();
     Ok(module)
 }
 
@@ -105,7 +108,14 @@ impl<'a> Scope<'a> {
     }
 
     fn parser_at(&self, loc: Loc) -> Parser<'_, 'a> {
-        Parser { lexer: self.file.at(loc), scope: self, depth: 0, deepest: 0, unsized_names: Vec::new() }
+        Parser {
+            lexer: self.file.at(loc),
+            scope: self,
+            depth: 0,
+            deepest: 0,
+            unsized_names: Vec::new(),
+            debug_node: None,
+        }
     }
 }
 
@@ -118,6 +128,8 @@ struct Parser<'s, 'a> {
     deepest: u32,
     /// The named types without a size that were met, other than behind a pointer.
     unsized_names: Vec<Token<'a>>,
+    /// Where the node of the last `!dbg` is written.
+    debug_node: Option<Loc>,
 }
 
 impl<'a> Deref for Parser<'_, 'a> {

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 pub use self::builtins::Builtin;
 use self::locals::{Locals, Operand};
 use super::constants::Expr;
+use super::debug::Mark;
 use super::globals::Header;
 use super::lexer::Kind;
 use super::{Parser, Scope};
@@ -28,7 +29,7 @@ pub fn read<'a>(
     scope: &Scope<'a>,
     globals: &PrimaryMap<GlobalId, Global>,
     header: &Header<'_, 'a>,
-) -> Result<Function> {
+) -> Result<(Function, Vec<Mark>)> {
     let length = header.item.end.0.saturating_sub(header.opening_brace.0) as usize;
     let mut func = Function::new(header.id, header.signature.clone());
     func.reserve(length / BYTES_PER_INSTRUCTION);
@@ -42,13 +43,16 @@ pub fn read<'a>(
         lifetime_markers: Vec::new(),
         hoisted: FxHashMap::default(),
         expected: FxHashMap::default(),
+        marks: Vec::from_iter(header.debug_node.map(|node| Mark { text: header.item.name.loc, node })),
     };
     body.name_params(header)?;
     body.blocks()?;
     body.parser.expect_end_of(header.item)?;
+    let marks = std::mem::take(&mut body.marks);
     body.finish()?;
+    func.notes.origins = (!marks.is_empty()).then(Default::default);
     // A copy has no spare capacity, and all bodies are held at once.
-    Ok(func.clone())
+    Ok((func.clone(), marks))
 }
 
 struct Body<'s, 'a> {
@@ -63,6 +67,7 @@ struct Body<'s, 'a> {
     hoisted: FxHashMap<Expr, Value>,
     /// What `llvm.expect` says that values are likely to be.
     expected: FxHashMap<Value, ApInt>,
+    marks: Vec<Mark>,
 }
 
 impl<'a> Body<'_, 'a> {
@@ -119,6 +124,9 @@ impl<'a> Body<'_, 'a> {
         };
         let result = self.instruction()?;
         self.parser.attachments()?;
+        if let Some(node) = self.parser.debug_node.take() {
+            self.marks.push(Mark { text: first.loc, node });
+        }
         match (result, name) {
             (Operand::Void, None) => Ok(()),
             (Operand::Void, Some(name)) => Err(name.error(format!("{name} names an instruction that has no result"))),

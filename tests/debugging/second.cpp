@@ -1,0 +1,5 @@
+#include "shapes.h"
+
+int twice(int side) {
+  return 2 * shapes::Square<int>{side}.area(); // twice calls
+}
