@@ -55,10 +55,13 @@ impl Kernel {
 /// Intrinsics with this prefix are declared and called like any function.
 pub(crate) const TARGET_INTRINSIC_PREFIX: &str = "llvm.nvvm.";
 
-/// So are those of the CPUs.
+/// So are those of the CPUs, and those that read a CPU's state.
 pub(crate) fn cpu_intrinsic(name: &[u8]) -> Option<&str> {
     let name = str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
-    ["x86.", "aarch64."].iter().any(|cpu| name.starts_with(cpu)).then_some(name)
+    ["x86.", "aarch64.", "thread.pointer", "readcyclecounter", "get.rounding"]
+        .iter()
+        .any(|start| name.starts_with(start))
+        .then_some(name)
 }
 
 impl Global {

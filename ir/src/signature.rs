@@ -27,11 +27,27 @@ impl Signature {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Spelled as in LLVM. A target refuses those that it does not have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
 pub enum Convention {
+    #[strum(to_string = "ccc", serialize = "ptx_device")]
     C,
+    #[strum(to_string = "fastcc")]
     Fast,
+    #[strum(to_string = "coldcc")]
     Cold,
+    #[strum(to_string = "preserve_mostcc")]
+    PreserveMost,
+    #[strum(to_string = "preserve_allcc")]
+    PreserveAll,
+    #[strum(to_string = "preserve_nonecc")]
+    PreserveNone,
+    #[strum(to_string = "x86_64_sysvcc")]
+    SystemV,
+    #[strum(to_string = "win64cc")]
+    Win64,
+    #[strum(to_string = "aarch64_vector_pcs")]
+    Vector,
 }
 
 /// A parameter or a result.
@@ -138,6 +154,11 @@ pub struct CallSite {
 impl CallSite {
     pub fn new(signature: Signature) -> Self {
         Self { signature: signature.into(), attrs: FnAttrs::empty(), tail: Tail::No }
+    }
+
+    /// Whether the call passes on its caller's variadic arguments, which is written `...`.
+    pub fn forwards_variadic(&self) -> bool {
+        self.tail == Tail::Must && self.signature.fixed_params.is_some()
     }
 
     /// Whether an argument is passed `byval`.

@@ -60,6 +60,7 @@ impl Type {
     pub const I64: Self = Self::int(64);
     pub const I128: Self = Self::int(128);
     pub const F16: Self = Self::float(FloatKind::Half);
+    pub const BFLOAT: Self = Self::float(FloatKind::BFloat);
     pub const F32: Self = Self::float(FloatKind::Float);
     pub const F64: Self = Self::float(FloatKind::Double);
     pub const F80: Self = Self::float(FloatKind::Fp80);

@@ -77,6 +77,11 @@ pub trait Native: Target {
 
     fn allocatable(needs: &FrameNeeds) -> RegSet;
 
+    /// The registers that a prologue must save if the function writes them.
+    fn saved_by_frame(needs: &FrameNeeds) -> RegSet {
+        Self::CALLEE_SAVED.without(needs.unsaved)
+    }
+
     fn load(sel: &mut Selector<Self>, ty: Type, from: Address) -> Reg;
 
     fn store(sel: &mut Selector<Self>, ty: Type, value: Reg, to: Address);

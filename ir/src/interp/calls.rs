@@ -52,9 +52,22 @@ impl<'a> Interpreter<'a> {
     pub(super) fn execute_call(&mut self, site: &CallSite, operands: &[Value]) -> Step {
         let address = self.get(operands[0]).word("the callee")?;
         let depth = self.frames.len();
+        if site.forwards_variadic() && matches!(self.callees.get(&address), Some(Callee::Library(_))) {
+            return Err(unsupported("forwarding '...' to the C library"));
+        }
         self.begin_call(address, &site.signature, self.get_all(&operands[1..]))?;
         if site.tail == Tail::Must && self.frames.len() > depth {
             self.frames.swap(depth - 1, depth);
+            if let [.., callee, caller] = &mut self.frames[..]
+                && site.forwards_variadic()
+            {
+                // The caller's arguments outlive it, in the place of the callee's empty area.
+                let places = [&*callee, &*caller].map(|it| it.objects.iter().position(|&at| Some(at) == it.variadic));
+                if let [Some(empty), Some(given)] = places {
+                    std::mem::swap(&mut callee.objects[empty], &mut caller.objects[given]);
+                    callee.variadic = caller.variadic;
+                }
+            }
             self.pop_frame();
         }
         Ok(())

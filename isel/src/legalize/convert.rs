@@ -24,14 +24,14 @@ impl Legalizer<'_> {
                 let bits = self.resize(value, address, Unsigned);
                 self.bits_as(bits, to)
             }
-            FpExt if self.widens_to_float(from) && to != Type::F32 => {
-                self.by_way_of(Type::F32, [FpExt, FpExt], value, to)
-            }
+            FpExt if from.bits() == 16 && to != Type::F32 => self.by_way_of(Type::F32, [FpExt, FpExt], value, to),
+            FpExt if from == Type::BFLOAT => self.widen_bfloat(value),
+            FpTrunc | SiToFp | UiToFp if to == Type::BFLOAT => self.round_to_bfloat(op, value)?,
             FpExt => self.call_conversion("extend", "2", value, to)?,
             FpTrunc => self.call_conversion("trunc", "2", value, to)?,
             // `float` is exact up to where `half` overflows.
             SiToFp | UiToFp if to == Type::F16 => self.by_way_of(Type::F32, [op, FpTrunc], value, to),
-            FpToSi | FpToUi if self.widens_to_float(from) => self.by_way_of(Type::F32, [FpExt, op], value, to),
+            FpToSi | FpToUi if from.bits() == 16 => self.by_way_of(Type::F32, [FpExt, op], value, to),
             SiToFp => self.int_to_float(Signed, value, to)?,
             UiToFp if node.flags.contains(Flags::NNEG) => self.cast(SiToFp, value, to),
             UiToFp => self.int_to_float(Unsigned, value, to)?,
@@ -43,7 +43,7 @@ impl Legalizer<'_> {
         })
     }
 
-    fn by_way_of(&mut self, middle: Type, [first, second]: [CastOp; 2], value: Value, to: Type) -> Value {
+    pub fn by_way_of(&mut self, middle: Type, [first, second]: [CastOp; 2], value: Value, to: Type) -> Value {
         let value = self.cast(first, value, middle);
         self.cast(second, value, to)
     }

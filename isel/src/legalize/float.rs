@@ -72,7 +72,7 @@ impl Legalizer<'_> {
             // `float` has more than twice the precision, so rounding again changes nothing. A product needs more.
             Op::Ternary(TernOp::Fma) if ty == Type::F16 => Some(self.in_wider_format(node, Type::F64)),
             Op::Ternary(TernOp::Fma) if ty.bits() == 16 => None,
-            _ if self.widens_to_float(ty) => Some(self.in_wider_format(node, Type::F32)),
+            _ if ty.bits() == 16 => Some(self.in_wider_format(node, Type::F32)),
             Op::FCmp(predicate) => self.compare_in_library(predicate, args[0], args[1]).and_then(one),
             Op::Binary(op @ (FAdd | FSub | FMul | FDiv)) => {
                 let stem = <&str>::from(op).trim_start_matches('f');
@@ -85,11 +85,6 @@ impl Legalizer<'_> {
             Op::Math(function) => self.call_math(function, node),
             _ => None,
         }
-    }
-
-    /// Whether this is a 16-bit format that is computed as `float`.
-    pub fn widens_to_float(&self, ty: Type) -> bool {
-        ty == Type::F16 || ty.bits() == 16 && self.has(Op::Cast(CastOp::FpExt), Type::F32, ty)
     }
 
     fn in_wider_format(&mut self, node: &Node, wide: Type) -> ValueList {

@@ -13,13 +13,14 @@
 //! | `parts`, `bit_image`, `boundary` | how values are held: in general, across bitcasts, across calls |
 //! | `promote`, `split`, `expand`, `bit_tricks`, `divide` | integers: in a wider type, in words, by other operations |
 //! | `pairs`, `bounds` | which operations are split though the target takes them whole; which sums cannot wrap |
-//! | `float`, `convert`, `library` | floats, their conversions, and calls to the runtime |
+//! | `float`, `convert`, `bfloat`, `library` | floats, their conversions, and calls to the runtime |
 //! | `vector`, `round_trips` | vectors: by other operations, by pieces or by lanes |
 //! | `memory`, `bulk_memory`, `atomic`, `intrinsic` | accesses, and what computes no arithmetic |
 //! | `switch`, `clusters`, `indirect`, `demote`, `far_values`, `dead_code` | control flow |
 //! | `check` | tests the result against the contract |
 
 mod atomic;
+mod bfloat;
 mod bit_image;
 mod bit_tricks;
 mod boundary;

@@ -130,6 +130,8 @@ pub struct FrameNeeds {
     /// Even if it makes no call, it is to join the chain of frame pointers.
     pub links_leaf: bool,
     pub no_red_zone: bool,
+    /// The registers that the function's convention takes out of the prologue's care.
+    pub unsaved: RegSet,
 }
 
 impl FrameNeeds {

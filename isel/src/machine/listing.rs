@@ -54,7 +54,7 @@ impl<T: Native> Listing<T> {
         let FrameNeeds { slot_bytes, spill_bytes, outgoing_bytes, .. } = machine.frame;
         FrameNeeds::check([slot_bytes, spill_bytes, outgoing_bytes].map(u64::from).iter().sum(), machine.loc)?;
         let mut writer = Writer::<T> {
-            frame: T::Frame::new(&machine.frame, machine.written.intersection(T::CALLEE_SAVED)),
+            frame: T::Frame::new(&machine.frame, machine.written.intersection(T::saved_by_frame(&machine.frame))),
             items: Vec::with_capacity(machine.blocks.values().map(|block| block.insts.len() + 1).sum::<usize>() + 32),
             labels: Labels { next: machine.blocks.len() },
             has_frame: false,

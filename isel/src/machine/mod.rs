@@ -70,7 +70,7 @@ pub fn compile<T: Native>(target: &T, func: &Function, cx: &Context) -> Result<L
     }
     T::before_allocation(&mut machine);
     timings.time("regalloc", || regalloc::run(target, &mut machine, cx.options));
-    let scratch = T::allocatable(&machine.frame).without(T::CALLEE_SAVED);
+    let scratch = T::allocatable(&machine.frame).without(T::saved_by_frame(&machine.frame));
     // Only `slack` finds all the blocks that read flags from before, which a prologue would overwrite.
     if cx.options.enables("slack") {
         optional(cx, "shrink-wrap", || frameless::apply(&mut machine, scratch));

@@ -9,10 +9,11 @@ use runtime_tests::{Cpu, Run, Tool, Via, in_scratch_folder, run_trials, trial};
 type Test = fn(Cpu, Via, &str, &Path) -> Result<()>;
 
 fn main() {
-    let tests: [(&str, Test); 3] = [
+    let tests: [(&str, Test); _] = [
         ("unwind-from-calls", |cpu, via, level, folder| unwinds("calls", cpu, via, level, folder)),
         ("unwind-from-every-instruction", |cpu, via, level, folder| unwinds("instructions", cpu, via, level, folder)),
         ("shared-library", loads_as_shared_library),
+        ("conventions", agrees_with_clang_on_conventions),
     ];
     let mut trials = Vec::new();
     for (name, test) in tests {
@@ -40,6 +41,16 @@ fn loads_as_shared_library(cpu: Cpu, via: Via, level: &str, folder: &Path) -> Re
     let host = [cpu.compile_with_gcc(&source("host.c"), folder)?, "-rdynamic".into(), "-ldl".into()];
     let finished = cpu.link(host, &folder.join("host"))?.arg(library).finish()?;
     finished.expect_status(0)?.expect_stdout("loaded\nused\nunloaded\n").map(drop)
+}
+
+/// From objects minicc builds the callees, and from assembly their callers. clang builds the other side.
+fn agrees_with_clang_on_conventions(cpu: Cpu, via: Via, level: &str, folder: &Path) -> Result<()> {
+    let [ours, theirs] = if via == Via::Object { ["-DCALLEES", "-DCALLERS"] } else { ["-DCALLERS", "-DCALLEES"] };
+    let ours = via.compile(cpu, &cpu.emit_ir(&source("conventions.c"), &["-O2", ours], folder)?, &[level], folder)?;
+    let (mut clang, reference) = (Tool::Clang.command(), folder.join("reference.o"));
+    clang.arg(cpu.clang_target()).args(["-O2", "-c", theirs]).arg(source("conventions.c"));
+    clang.arg("-o").arg(&reference).succeed()?;
+    cpu.link([ours, reference], &folder.join("program"))?.succeed().map(drop)
 }
 
 fn source(name: &str) -> PathBuf {

@@ -1,10 +1,10 @@
 //! AAPCS64, as it applies to LLVM's types. The front end has made an array of each aggregate that goes in registers.
 //!
-//! Variadic arguments go where named ones would. `fastcc` and `coldcc` use the same convention.
+//! Variadic arguments go where named ones would. The other conventions are changes to its plan, and are LLVM's.
 
 use ir::{
-    Access, Align, BinOp, Builder, CastOp, IntPredicate, Layout, Param, ParamAttrs, Shape, Signature, Signedness, Type,
-    Value,
+    Access, Align, BinOp, Builder, CastOp, Convention, IntPredicate, Layout, Param, ParamAttrs, Shape, Signature,
+    Signedness, Type, Value,
 };
 use isel::legality::Legality;
 use isel::machine::{Bank, CallPlan, Part, PhysReg, Place, RegType};
@@ -12,11 +12,13 @@ use smallvec::SmallVec;
 
 use super::AArch64;
 use super::frame::STACK_ALIGN;
-use super::regs::x;
+use super::regs::{CALLEE_SAVED, FP, range, x};
 
 /// In each bank, for arguments and for results.
 const REGISTERS: u8 = 8;
 const RESULT_POINTER: PhysReg = x(8);
+const PRESERVE_NONE_WORDS: &[u8] =
+    &[20, 21, 22, 23, 24, 25, 26, 27, 28, 0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 9, 15];
 const SLOT: Align = Align::at_least(8);
 
 /// The fields of a `va_list`, and the register save area that it points into.
@@ -67,7 +69,28 @@ pub fn plan(target: &AArch64, signature: &Signature) -> CallPlan {
         }
     }
     plan.spare = signature.fixed_params.map(|_| used.spare_with_save_offsets());
+    adapt(signature.convention, &mut plan);
     plan
+}
+
+fn adapt(convention: Convention, plan: &mut CallPlan) {
+    let temporaries = range(Bank::Int, 9, 15);
+    match convention {
+        Convention::C | Convention::Fast | Convention::Cold => {}
+        Convention::PreserveMost => plan.keep(temporaries),
+        Convention::PreserveAll => plan.keep(temporaries.union(range(Bank::Float, 8, 31))),
+        Convention::Vector => plan.keep(range(Bank::Float, 8, 23)),
+        Convention::PreserveNone => {
+            plan.destroyed = CALLEE_SAVED.without(FP.into());
+            plan.rearrange_in_registers(|ty| {
+                let RegType { bank, bits } = RegType::of(ty);
+                let numbers =
+                    if bank == Bank::Int && bits >= 32 { PRESERVE_NONE_WORDS } else { &[0, 1, 2, 3, 4, 5, 6, 7] };
+                numbers.iter().map(move |&number| PhysReg::new(bank, number))
+            });
+        }
+        Convention::SystemV | Convention::Win64 => plan.is_refused = true,
+    }
 }
 
 /// How many registers of each bank are taken.

@@ -41,6 +41,7 @@ const CALLING: Form = calling(&[FAR], CALLER_SAVED);
 const NZCV: Operand = Unsigned { at: 0, bits: 4 };
 const IMM5: Operand = Unsigned { at: 16, bits: 5 };
 const IMM6: Operand = Unsigned { at: 10, bits: 6 };
+const BARRIER_OPTION: Operand = Unsigned { at: 8, bits: 4 };
 const FAR: Operand = Target { bits: 26 };
 const NEAR: Operand = Target { bits: 19 };
 const WHOLE: RegType = RegType::float(128);
@@ -205,6 +206,12 @@ forms! {
     SET_RESERVED: Form = form!((add r, sp, 0), spelled("mov", effect(&[scalar(Use(R), D), RN_OR_SP])));
     GROW_STACK: Form = pseudo(Pseudo::GrowStack, &[Use(X)]).writes(ALL).kind(Kind::Effect);
     THREAD_POINTER: Form = form!((mrs r, 0x5e82), takes(&[RD, Literal("tpidr_el0")]));
+    VIRTUAL_COUNT: Form = form!((mrs r, 0x5f02), effect(&[RD, Literal("cntvct_el0")]));
+    FLOAT_CONTROL: Form = form!((mrs r, 0x5a20), effect(&[RD, Literal("fpcr")]));
+    HINT: Form = form!((hint 0), effect(&[Unsigned { at: 5, bits: 7 }]));
+    ISB: Form = form!((isb 0), effect(&[BARRIER_OPTION]));
+    DSB: Form = form!((dsb 0), effect(&[BARRIER_OPTION]));
+    DMB_ANY: Form = form!((dmb 0), effect(&[BARRIER_OPTION]));
     ADD_HIGH_BITS: Form = form!((add r, r, 0, lsl 12), takes(&[RD, RN_OR_SP, HighBits]).kind(Kind::Address));
     ADD_LOW_BITS: Form = form!((add r, r, 0), takes(&[RD, RN_OR_SP, LowBits]).kind(Kind::Address));
     /// Gives the variable's distance from the thread pointer. The resolver preserves all else.

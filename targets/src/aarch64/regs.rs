@@ -14,7 +14,7 @@ pub const LR: PhysReg = x(30);
 /// The zero register has this number too, but an instruction is given that as the immediate 0.
 pub const SP: PhysReg = x(31);
 
-const fn range(bank: Bank, first: u8, last: u8) -> RegSet {
+pub const fn range(bank: Bank, first: u8, last: u8) -> RegSet {
     RegSet::first(bank, last + 1).without(RegSet::first(bank, first))
 }
 

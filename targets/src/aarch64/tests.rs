@@ -102,7 +102,11 @@ fn normalize(text: &str, bits: u8) -> Vec<String> {
 fn capstone_reads_what_the_text_says() {
     let capstone = Capstone::new().arm64().mode(arch::arm64::ArchMode::Arm).build().unwrap();
     let mut mismatches = Vec::new();
-    for form in forms::selected().chain(forms::added_later()).filter(|form| form.encoding.pseudo.is_none()) {
+    // Capstone gives names to the numbers of these.
+    let is_numbered =
+        |form: &Form| [&forms::HINT, &forms::ISB, &forms::DSB, &forms::DMB_ANY].iter().any(|it| form.is(it));
+    let all = forms::selected().chain(forms::added_later());
+    for form in all.filter(|form| form.encoding.pseudo.is_none() && !is_numbered(form)) {
         for variant in 0..VARIANTS {
             let items = vec![Item::Label(Label::new(0)), Item::Inst(sample(form, variant))];
             let listing = Listing::<AArch64>::of_items(GlobalId::new(0), items);

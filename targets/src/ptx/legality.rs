@@ -7,7 +7,7 @@ use isel::legality::{Legality, Operation, Spaces};
 use smallvec::{SmallVec, smallvec};
 
 use super::space::Space;
-use super::{BFLOAT, DEPOT_ALIGN, Ptx, select};
+use super::{DEPOT_ALIGN, Ptx, select};
 
 impl Legality for Ptx {
     fn word(&self) -> Type {
@@ -56,8 +56,8 @@ impl Legality for Ptx {
             Op::Unpack => (ty, operand) == (Type::I32, Type::I64),
             Op::ICmp(_) => is_wide(operand) || operand.is_ptr(),
             Op::FCmp(_) => is_native_float(operand),
-            Op::Cast(CastOp::FpExt) if operand == BFLOAT => ty == Type::F32,
-            Op::Cast(CastOp::FpTrunc) if ty == BFLOAT => operand == Type::F32 && self.gpu.capability >= 80,
+            Op::Cast(CastOp::FpExt) if operand == Type::BFLOAT => ty == Type::F32,
+            Op::Cast(CastOp::FpTrunc) if ty == Type::BFLOAT => operand == Type::F32 && self.gpu.capability >= 80,
             Op::Cast(op) => supports_cast(op, operand, ty),
             Op::AtomicRmw(_, access) | Op::CmpXchg(access) if access.align.bytes() < ty.store_size().into() => false,
             Op::AtomicRmw(op, _) => select::atomic::operation(op, ty).is_some(),

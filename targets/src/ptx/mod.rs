@@ -33,8 +33,6 @@ type Inst = isel::machine::Inst<forms::Encoding>;
 type MachineFunction = isel::machine::MachineFunction<forms::Encoding>;
 type Selector<'a> = isel::machine::Selector<'a, Ptx>;
 
-const BFLOAT: ir::Type = ir::Type::float(ir::FloatKind::BFloat);
-
 /// Of the local array that holds a function's static allocas. It is that of the widest access.
 const DEPOT_ALIGN: Align = Align::at_least(16);
 

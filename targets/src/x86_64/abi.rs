@@ -1,6 +1,6 @@
 //! The System V calling convention, as it applies to LLVM's types. The front end has classified C's aggregates already.
 //!
-//! `fastcc` and `coldcc` use the same convention, as LLVM's do on this target.
+//! The other conventions are changes to its plan, and are LLVM's.
 
 use ir::{
     Access, Align, BinOp, Builder, CastOp, Constant, Convention, Diagnostic, IntPredicate, Layout, Op, Param, Result,
@@ -15,6 +15,9 @@ use super::{Features, Selector, X86_64};
 
 const INT_ARGS: &[PhysReg] = &[RDI, RSI, RDX, RCX, R8, R9];
 const XMM_ARGS: &[PhysReg] = &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7)];
+/// LLVM goes on with `r11` and `rax`, which prologues and tail calls need here.
+const PRESERVE_NONE_ARGS: &[PhysReg] = &[gpr(12), gpr(13), gpr(14), gpr(15), RDI, RSI, RDX, RCX, R8, R9];
+const WINDOWS_ARGS: &[PhysReg] = &[RCX, RDX, R8, R9];
 const INT_RESULTS: &[PhysReg] = &[RAX, RDX, RCX];
 const XMM_RESULTS: &[PhysReg] = &[xmm(0), xmm(1), xmm(2), xmm(3)];
 const X87_RESULTS: usize = 2;
@@ -45,7 +48,48 @@ pub fn plan(target: &X86_64, signature: &Signature) -> CallPlan {
         }
     }
     plan.spare = signature.fixed_params.map(|_| free.with_save_offsets());
+    adapt(target, signature, &mut plan);
     plan
+}
+
+fn adapt(target: &X86_64, signature: &Signature, plan: &mut CallPlan) {
+    let all_but = |reg: PhysReg| CALLER_SAVED.without(reg.into());
+    match signature.convention {
+        Convention::C | Convention::Fast | Convention::SystemV => {}
+        Convention::Cold => plan.keep(all_but(RAX)),
+        Convention::PreserveMost => plan.keep(all_but(R11).in_bank(Bank::Int)),
+        // With AVX it would have to keep the upper halves too.
+        Convention::PreserveAll if !target.has(Features::AVX) => plan.keep(all_but(R11)),
+        Convention::PreserveNone => {
+            plan.destroyed = CALLEE_SAVED.without(RBP.into());
+            let choices = |ty| match RegType::of(ty) {
+                _ if ty == Type::F80 => &[],
+                RegType { bank: Bank::Float, .. } => XMM_ARGS,
+                RegType { bits: 32.., .. } => PRESERVE_NONE_ARGS,
+                _ => INT_ARGS,
+            };
+            plan.rearrange_in_registers(|ty| choices(ty).iter().copied());
+        }
+        Convention::Win64 => adapt_to_windows(signature, plan),
+        Convention::PreserveAll | Convention::Vector => plan.is_refused = true,
+    }
+    plan.returned_pointer.take_if(|&mut reg| plan.kept.contains(reg));
+}
+
+/// Each argument has a word on the stack, and the first four come in a register instead. The front end passes a pointer
+/// to whatever is larger.
+fn adapt_to_windows(signature: &Signature, plan: &mut CallPlan) {
+    let word = stack_layout(Type::I64);
+    plan.is_refused = signature.param_types().any(|ty| ty.bits() > 64 || ty.is_vector())
+        || plan.results.iter().any(|part| part.place == Place::Stacked);
+    plan.stack_bytes = 0;
+    plan.rearrange(|plan, ty| {
+        let offset = plan.reserve(word);
+        let regs = if ty.is_float() { &XMM_ARGS[..WINDOWS_ARGS.len()] } else { WINDOWS_ARGS };
+        Some(regs.get((offset / word.size) as usize).map_or(Place::Memory(offset), |&reg| Place::Reg(reg)))
+    });
+    plan.stack_bytes = plan.stack_bytes.max(word.size * WINDOWS_ARGS.len() as u64);
+    plan.keep((6..16).map(xmm).chain([RSI, RDI]).collect());
 }
 
 /// With AVX, other compilers pass a vector of more than 128 bits in one register. Here it takes several, which is right
@@ -75,11 +119,6 @@ pub fn refuse_ymm_arguments(sel: &Selector) -> Result<()> {
         }
         _ => Ok(()),
     })
-}
-
-/// How many XMM registers a variadic call passes.
-pub fn xmm_count(plan: &CallPlan) -> usize {
-    plan.args.iter().filter(|part| matches!(part.place, Place::Reg(reg) if reg.bank() == Bank::Float)).count()
 }
 
 struct Registers {

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::encoding::{Encoding, Pseudo};
 use super::forms::*;
-use super::regs::{R11, RBP, RDI, RSP, cc, dwarf};
+use super::regs::{R11, RAX, RBP, RDI, RSP, cc, dwarf};
 use super::{Form, Inst, Item};
 
 pub const STACK_ALIGN: Align = Align::at_least(16);
@@ -29,6 +29,8 @@ pub struct Frame {
     spills_depth: i32,
     outgoing_bytes: i32,
     align: Align,
+    /// A register that is free in the prologue.
+    scratch: PhysReg,
 }
 
 impl isel::Frame<Encoding> for Frame {
@@ -46,7 +48,8 @@ impl isel::Frame<Encoding> for Frame {
         let is_leaf = !needs.has_calls && !needs.is_dynamic;
         let fits_unreserved = needs.slot_bytes + needs.spill_bytes == 0 || size <= RED_ZONE && !needs.no_red_zone;
         let reserved = if is_leaf && fits_unreserved { 0 } else { size };
-        Self { has_frame_pointer, saved, reserved, slots_depth, spills_depth, outgoing_bytes, align }
+        let scratch = if needs.unsaved.contains(R11) { RAX } else { R11 };
+        Self { has_frame_pointer, saved, reserved, slots_depth, spills_depth, outgoing_bytes, align, scratch }
     }
 
     fn locate(&self, area: Area) -> (PhysReg, i32) {
@@ -145,9 +148,9 @@ impl Frame {
         let base_cfa_on = |reg| {
             (!self.has_frame_pointer).then(|| Item::Unwind(Unwind::Cfa(dwarf(reg), self.pushed() + self.reserved)))
         };
-        emit(out, LEA.of(WORD), (R11, Address::at(RSP).plus(-self.reserved)));
-        out.extend(base_cfa_on(R11));
-        probe_down_to(out, labels, R11.into());
+        emit(out, LEA.of(WORD), (self.scratch, Address::at(RSP).plus(-self.reserved)));
+        out.extend(base_cfa_on(self.scratch));
+        probe_down_to(out, labels, self.scratch.into());
         out.extend(base_cfa_on(RSP));
     }
 

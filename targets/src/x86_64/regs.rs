@@ -3,7 +3,7 @@
 use isel::code::DwarfReg;
 use isel::machine::{Bank, PhysReg, RegSet};
 
-const fn gpr(number: u8) -> PhysReg {
+pub const fn gpr(number: u8) -> PhysReg {
     PhysReg::new(Bank::Int, number)
 }
 

@@ -178,21 +178,13 @@ fn memory_effects(lexer: &mut Lexer) -> Result<FnAttrs> {
 
 impl<'a> Parser<'_, 'a> {
     pub fn convention(&mut self) -> Result<Convention> {
-        let convention = match self.word() {
-            b"ccc" | b"ptx_device" => Convention::C,
-            b"fastcc" => Convention::Fast,
-            b"coldcc" => Convention::Cold,
-            [b'c', b'c', ..]
-            | [.., b'c', b'c']
-            | b"ptx_kernel"
-            | b"aarch64_vector_pcs"
-            | b"spir_func"
-            | b"spir_kernel"
-            | b"amdgpu_kernel" => return Err(self.token.unsupported("the calling convention")),
-            _ => return Ok(Convention::C),
-        };
-        self.advance();
-        Ok(convention)
+        let word = self.word();
+        let is_convention = matches!(word, [b'c', b'c', ..] | [.., b'c', b'c'] | [.., b'_', b'p', b'c', b's'])
+            || matches!(word, b"ptx_device" | b"ptx_kernel" | b"spir_func" | b"spir_kernel" | b"amdgpu_kernel");
+        if !is_convention {
+            return Ok(Convention::C);
+        }
+        self.eat_keyword().ok_or_else(|| self.token.unsupported("the calling convention"))
     }
 
     /// Attributes and references to groups of them.

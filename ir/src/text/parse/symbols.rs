@@ -47,10 +47,9 @@ pub fn symbol_name(token: Token<'_>) -> Name<'_> {
 
 fn special_meaning(name: &Name) -> Option<Meaning> {
     let Name::Text(name) = name else { return None };
-    if name.starts_with(TARGET_INTRINSIC_PREFIX.as_bytes()) || cpu_intrinsic(name).is_some() {
-        return None;
-    }
-    Builtin::named(name).map(Meaning::Builtin).or(name.starts_with(b"llvm.").then_some(Meaning::Reserved))
+    let is_for_target = name.starts_with(TARGET_INTRINSIC_PREFIX.as_bytes()) || cpu_intrinsic(name).is_some();
+    let is_reserved = name.starts_with(b"llvm.") && !is_for_target;
+    Builtin::named(name).map(Meaning::Builtin).or(is_reserved.then_some(Meaning::Reserved))
 }
 
 impl<'a> Symbols<'a> {

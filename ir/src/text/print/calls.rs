@@ -21,7 +21,8 @@ impl BodyPrinter<'_, '_> {
         let args = list(
             self.arguments(signature, &func.args(inst)[1..])
                 .into_iter()
-                .map(|(param, value)| format!("{param} {value}")),
+                .map(|(param, value)| format!("{param} {value}"))
+                .chain(site.forwards_variadic().then(|| "...".into())),
         );
         let attributes = signatures::fn_attributes(site.attrs - self.declared_attrs(callee), &TargetAttrs::default());
         let mut text = format!(

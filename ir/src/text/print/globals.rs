@@ -115,7 +115,7 @@ impl Printer<'_> {
         let signature = body.map_or(&declaration.signature, |func| &func.signature);
         let (convention, result) =
             (signatures::convention(signature.convention), signatures::result(&signature.result));
-        let convention = if declaration.kernel.is_some() { "ptx_kernel " } else { convention };
+        let convention = if declaration.kernel.is_some() { "ptx_kernel " } else { &convention };
         let head = format!("{}{convention}{result} @{}", binding(global), identifier(&global.name));
         let mut tail = when(global.unnamed_addr, " unnamed_addr").to_owned();
         tail += &signatures::fn_attributes(declaration.attrs, &declaration.target);

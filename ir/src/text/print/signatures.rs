@@ -5,12 +5,8 @@ use super::put;
 use crate::{Align, Convention, FnAttrs, Param, ParamAttrs, TargetAttrs};
 
 /// Ends in a space.
-pub fn convention(convention: Convention) -> &'static str {
-    match convention {
-        Convention::C => "",
-        Convention::Fast => "fastcc ",
-        Convention::Cold => "coldcc ",
-    }
+pub fn convention(convention: Convention) -> String {
+    if convention == Convention::C { String::new() } else { format!("{convention} ") }
 }
 
 /// The type, and then the attributes.

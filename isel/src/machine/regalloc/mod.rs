@@ -36,7 +36,8 @@ struct Supply {
 }
 
 pub(super) fn run<T: Native>(target: &T, machine: &mut MachineFunction<T::Encoding>, options: &Options) {
-    let supply = Supply { allocatable: T::allocatable(&machine.frame), callee_saved: T::CALLEE_SAVED };
+    let supply =
+        Supply { allocatable: T::allocatable(&machine.frame), callee_saved: T::saved_by_frame(&machine.frame) };
     let planned = options.enables("homes").then(|| by_plan::<T>(machine, supply, options)).flatten();
     let (input, recipes, output) = planned.unwrap_or_else(|| {
         let (input, recipes) = Input::new(machine, Constants::Spilled);

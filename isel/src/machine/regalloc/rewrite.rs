@@ -53,7 +53,7 @@ pub(super) fn apply<T: Native>(
     machine.written = written;
     machine.is_bare = !(frame.has_calls || frame.is_dynamic || frame.wants_frame_pointer)
         && frame.slot_bytes + frame.spill_bytes == 0
-        && written.intersection(T::CALLEE_SAVED).is_empty();
+        && written.intersection(T::saved_by_frame(frame)).is_empty();
 }
 
 /// Puts the allocations into the instruction, in the order in which the input listed its operands.

@@ -1,13 +1,14 @@
 //! Both sides of calls and returns. The target plans where each part of each value goes; this carries the plan out.
 
 use ir::{
-    CallSite, Diagnostic, InstId, Intrinsic, Layout, Op, Param, ParamAttrs, Result, Signedness, Tail, Type, Value,
+    CallSite, Diagnostic, InstId, Intrinsic, Layout, Loc, Op, Param, ParamAttrs, Result, Signedness, Tail, Type, Value,
 };
 use smallvec::SmallVec;
 
+use super::inherited::whole_register;
 use super::{CallPlan, Part, Place, Selector};
 use crate::Native;
-use crate::machine::{Address, Area, Arg, Bank, Base, FrameNeeds, PhysReg, Reg, RegType};
+use crate::machine::{Address, Area, Arg, Base, PhysReg, Reg, RegType};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CallKind {
@@ -15,7 +16,7 @@ pub enum CallKind {
     Tail,
 }
 
-type Fixed = SmallVec<[Arg; 8]>;
+pub(super) type Fixed = SmallVec<[Arg; 8]>;
 /// Each leaf of some parameters, with its attributes.
 type Leaves = SmallVec<[(Value, ParamAttrs); 8]>;
 
@@ -33,7 +34,8 @@ fn area(area: Area) -> Address {
 impl<T: Native> Selector<'_, T> {
     pub fn receive_params(&mut self) -> Result<()> {
         let (func, plan) = (self.func, T::plan_call(self, &self.func.signature));
-        FrameNeeds::check(plan.stack_bytes, self.machine.loc)?;
+        plan.check(&func.signature, self.machine.loc)?;
+        self.machine.frame.unsaved = plan.kept.union(plan.destroyed);
         let params = leaves(&func.signature.params, func.params());
         let mut fixed = Fixed::new();
         if let Some(known_as) = self.result_pointer {
@@ -48,7 +50,7 @@ impl<T: Native> Selector<'_, T> {
         let saved: SmallVec<[_; 8]> =
             saved.iter().map(|&(reg, at, ty)| (self.arriving(ty, reg, &mut fixed), at, ty)).collect();
 
-        self.receive(&params, &plan.args, area(Area::Incoming), fixed, |sel, fixed| _ = sel.effect(T::MARKER, fixed));
+        self.receive(&params, &plan.args, area(Area::Incoming), fixed, Self::mark_entry);
         for (reg, offset, ty) in saved {
             let to = self.register_save_area().plus(offset as i32);
             T::store(self, ty, reg, to);
@@ -71,6 +73,7 @@ impl<T: Native> Selector<'_, T> {
 
     pub fn select_return(&mut self, ret: InstId) -> Result<()> {
         let (func, plan) = (self.func, T::plan_call(self, &self.func.signature));
+        plan.check(&func.signature, self.machine.loc)?;
         if self.try_tail_call(ret, &plan)? {
             return Ok(());
         }
@@ -79,6 +82,7 @@ impl<T: Native> Selector<'_, T> {
         let results = leaves([&func.signature.result], func.args(ret).iter().copied());
         let mut fixed = self.pass(&results, &plan.results, pointer.map_or(area(Area::Outgoing), Address::at));
         fixed.extend(pointer.zip(plan.returned_pointer).map(|(pointer, reg)| Arg::In(pointer, reg)));
+        self.hand_on(plan.kept, &mut fixed)?;
         T::ret(self, &fixed);
         Ok(())
     }
@@ -97,10 +101,6 @@ impl<T: Native> Selector<'_, T> {
     }
 }
 
-fn whole_register(reg: PhysReg) -> Type {
-    if reg.bank() == Bank::Int { Type::I64 } else { Type::I64.vector(2) }
-}
-
 fn sret(params: &[Param], values: impl IntoIterator<Item = Value>) -> Option<Value> {
     leaves(params, values).into_iter().find(|(_, attrs)| attrs.contains(ParamAttrs::SRET)).map(|(value, _)| value)
 }
@@ -109,13 +109,11 @@ fn sret(params: &[Param], values: impl IntoIterator<Item = Value>) -> Option<Val
 impl<T: Native> Selector<'_, T> {
     pub fn select_call(&mut self, call: InstId, site: &CallSite) -> Result<()> {
         let (func, plan) = (self.func, T::plan_call(self, &site.signature));
+        plan.check(&site.signature, func.loc(call))?;
         if site.tail == Tail::Must {
-            return Err(Diagnostic::unsupported(
-                func.loc(call),
-                "a `musttail` call that forwards `...` or copies `byval` arguments",
-            ));
+            let what = format_args!("this `musttail` call in the calling convention '{}'", site.signature.convention);
+            return Err(Diagnostic::unsupported(func.loc(call), what));
         }
-        FrameNeeds::check(plan.stack_bytes, func.loc(call))?;
         let frame = &mut self.machine.frame;
         frame.outgoing_bytes = frame.outgoing_bytes.max(plan.stack_bytes as u32);
         frame.outgoing_align = frame.outgoing_align.max(plan.stack_align);
@@ -128,7 +126,11 @@ impl<T: Native> Selector<'_, T> {
             fixed.push(Arg::In(T::address_of(self, memory), pointer));
         }
         let results = leaves([&site.signature.result], func.results(call));
-        let emit = |sel: &mut Self, fixed: &[Arg]| T::call(sel, func.args(call)[0], CallKind::Returning, &plan, fixed);
+        let emit = |sel: &mut Self, fixed: &[Arg]| {
+            let mut fixed = Fixed::from_slice(fixed);
+            sel.destroy(plan.destroyed, &mut fixed);
+            T::call(sel, func.args(call)[0], CallKind::Returning, &plan, &fixed);
+        };
         self.receive(&results, &plan.results, memory, fixed, emit);
         Ok(())
     }
@@ -149,17 +151,42 @@ impl<T: Native> Selector<'_, T> {
         let mut plan = T::plan_call(self, &site.signature);
         let mut args = leaves(&site.signature.params, func.args(call)[1..].iter().copied());
         self.drop_forwarded_copies(&mut args, &mut plan, own);
-        if !self.returns_alike(call, site, ret, &plan, own) || !self.fits_own_arguments(site, &plan, own) {
+        let keeps_enough = !plan.is_refused && own.kept.is_empty() && plan.destroyed.without(own.destroyed).is_empty();
+        let fits = || self.returns_alike(call, site, ret, &plan, own) && self.fits_own_arguments(&plan, own);
+        // The verifier has seen that a `musttail` call has our own signature.
+        if !keeps_enough || site.tail != Tail::Must && !fits() {
             return Ok(false);
         }
 
-        let mut fixed = self.pass(&args, &plan.args, area(Area::Incoming));
+        let mut fixed = self.pass_in_own_place(&args, &plan, func.loc(call))?;
+        if site.forwards_variadic() {
+            self.hand_on(plan.spare.iter().flatten().map(|&(reg, _)| reg).collect(), &mut fixed)?;
+        }
         if let Some((_, pointer)) = plan.result_memory {
             fixed.push(Arg::In(self.result_pointer(), pointer));
         }
         T::call(self, func.args(call)[0], CallKind::Tail, &plan, &fixed);
         self.absorbed = Some(call);
         Ok(true)
+    }
+
+    /// Overwrites the function's own arguments. A `byval` object may lie among those, so all go by way of a slot then.
+    fn pass_in_own_place(&mut self, args: &Leaves, plan: &CallPlan, loc: Loc) -> Result<Fixed> {
+        if !plan.args.iter().any(|part| matches!(part.place, Place::Copy { .. })) {
+            return Ok(self.pass(args, &plan.args, area(Area::Incoming)));
+        }
+        let staged = self.new_slot(Layout { size: plan.stack_bytes, align: self.target.stack_align() }, loc)?;
+        let fixed = self.pass(args, &plan.args, staged);
+        for part in &plan.args {
+            let (offset, size) = match part.place {
+                Place::Copy { offset, size } => (offset as i32, size as u32),
+                Place::Memory(offset) if part.ty.is_int() => (offset as i32, 8),
+                Place::Memory(offset) => (offset as i32, part.ty.store_size()),
+                Place::Reg(_) | Place::Stacked => continue,
+            };
+            self.copy_memory(area(Area::Incoming).plus(offset), staged.plus(offset), size);
+        }
+        Ok(fixed)
     }
 
     /// A `byval` parameter that is passed on in the same place is there already.
@@ -193,7 +220,7 @@ impl<T: Native> Selector<'_, T> {
     }
 
     /// Whether the arguments can take the place of ours, and nothing needs our frame any more.
-    fn fits_own_arguments(&self, site: &CallSite, plan: &CallPlan, own: &CallPlan) -> bool {
+    fn fits_own_arguments(&self, plan: &CallPlan, own: &CallPlan) -> bool {
         let needs_frame = || {
             self.calls_returns_twice
                 || own.spare.is_some()
@@ -202,7 +229,7 @@ impl<T: Native> Selector<'_, T> {
         plan.stack_bytes <= own.stack_bytes
             && plan.stack_align <= own.stack_align
             && plan.args.iter().all(|part| !matches!(part.place, Place::Copy { .. }))
-            && if site.tail == Tail::Must { plan.spare.is_none() } else { !needs_frame() }
+            && !needs_frame()
     }
 }
 
@@ -229,7 +256,8 @@ impl<T: Native> Selector<'_, T> {
         let mut parts = parts.iter().peekable();
         for &(value, attrs) in values {
             if let Some(Place::Copy { offset, size }) = parts.peek().map(|part| part.place) {
-                self.copy_memory(memory.plus(offset as i32), value, size as u32);
+                let from = self.slot(value).unwrap_or_else(|| Address::at(self.reg(value)));
+                self.copy_memory(memory.plus(offset as i32), from, size as u32);
                 parts.next();
                 continue;
             }

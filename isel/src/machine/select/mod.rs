@@ -8,6 +8,7 @@ mod barrier;
 mod calls;
 mod edges;
 mod emit;
+mod inherited;
 mod lanes;
 mod patterns;
 mod plan;
@@ -27,7 +28,7 @@ pub use lanes::BytePicks;
 pub use patterns::BareCondition;
 pub use plan::{CallPlan, Part, Place};
 
-use super::{Address, Data, DataId, Inst, Label, MachineFunction, Reg};
+use super::{Address, Data, DataId, Inst, Label, MachineFunction, PhysReg, Reg};
 use crate::{Context, Target};
 
 pub struct Selector<'a, T: Target> {
@@ -63,6 +64,8 @@ pub struct Selector<'a, T: Target> {
     /// Where that pointer waits, if a `longjmp` may come before the return.
     result_pointer_slot: Option<Address>,
     calls_returns_twice: bool,
+    /// The registers whose contents at the entry a return or a tail call hands on.
+    inherited: SmallVec<[(PhysReg, Reg); 2]>,
     data: FxHashMap<Data, DataId>,
 }
 
@@ -111,6 +114,7 @@ pub(super) fn run<T: Target>(
         result_pointer: None,
         result_pointer_slot: None,
         calls_returns_twice: func.calls.values().any(|call| call.attrs.contains(FnAttrs::RETURNS_TWICE)),
+        inherited: SmallVec::new(),
         data: FxHashMap::default(),
     };
     sel.place_allocas()?;

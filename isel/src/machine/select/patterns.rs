@@ -118,13 +118,12 @@ impl<T: Native> Selector<'_, T> {
     }
 
     /// Copies a `byval` argument. It must not call `memcpy`, since other arguments are in place already.
-    pub(super) fn copy_memory(&mut self, to: Address, from: Value, size: u32) {
+    pub(super) fn copy_memory(&mut self, to: Address, from: Address, size: u32) {
         if size > MAX_UNROLLED_COPY {
-            let (to, from) = (T::address_of(self, to), self.reg(from));
+            let (to, from) = (T::address_of(self, to), T::address_of(self, from));
             return T::copy_in_loop(self, to, from, size);
         }
         let Some(step) = size.checked_ilog2().map(|log2| 1 << log2.min(4)) else { return };
-        let from = self.slot(from).unwrap_or_else(|| Address::at(self.reg(from)));
         let ty = if step == 16 { Type::F128 } else { Type::int(8 * step) };
         // The last piece may overlap the one before it.
         for offset in (0..size).step_by(step as usize).map(|offset| offset.min(size - step) as i32) {

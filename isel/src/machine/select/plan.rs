@@ -1,10 +1,10 @@
 //! Where each part of each argument and result of a call goes. A target fills this in from its calling convention.
 
-use ir::{Align, Layout, Param, Type};
+use ir::{Align, Diagnostic, Layout, Loc, Param, Result, Signature, Type};
 use smallvec::SmallVec;
 
 use crate::legality::Legality;
-use crate::machine::PhysReg;
+use crate::machine::{FrameNeeds, PhysReg, RegSet};
 
 /// Each argument on the stack takes a multiple of this.
 const STACK_UNIT: Align = Align::at_least(8);
@@ -24,12 +24,24 @@ pub struct CallPlan {
     pub stack_align: Align,
     /// For a variadic signature, the argument registers that are left, each with its offset in the register save area.
     pub spare: Option<SmallVec<[(PhysReg, u32); 8]>>,
+    /// The registers that the callee gives back whole, beyond what the C convention asks.
+    pub kept: RegSet,
+    /// Those that the C convention preserves, and this one does not.
+    pub destroyed: RegSet,
+    /// The target lacks the convention, or has no way to pass this signature in it.
+    pub is_refused: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Part {
     pub ty: Type,
     pub place: Place,
+}
+
+impl Part {
+    pub fn register(&self) -> Option<PhysReg> {
+        if let Place::Reg(reg) = self.place { Some(reg) } else { None }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +59,48 @@ pub enum Place {
 }
 
 impl CallPlan {
+    pub(super) fn check(&self, signature: &Signature, loc: Loc) -> Result<()> {
+        if self.is_refused {
+            let what =
+                format_args!("the calling convention '{}' with this signature on this target", signature.convention);
+            return Err(Diagnostic::unsupported(loc, what));
+        }
+        FrameNeeds::check(self.stack_bytes, loc)
+    }
+
+    /// Has the callee give back `regs`, but for those that hold results.
+    pub fn keep(&mut self, regs: RegSet) {
+        self.kept = regs.without(self.results.iter().filter_map(Part::register).collect());
+    }
+
+    /// Moves all arguments, the hidden pointer first, to where `place` says. It gives `None` for one that it cannot pass.
+    pub fn rearrange(&mut self, mut place: impl FnMut(&mut Self, Type) -> Option<Place>) {
+        self.is_refused |=
+            self.spare.is_some() || self.args.iter().any(|part| matches!(part.place, Place::Copy { .. }));
+        if let Some((layout, _)) = self.result_memory
+            && let Some(Place::Reg(pointer)) = place(self, Type::PTR)
+        {
+            self.result_memory = Some((layout, pointer));
+        }
+        for index in 0..self.args.len() {
+            match place(self, self.args[index].ty) {
+                Some(place) => self.args[index].place = place,
+                None => self.is_refused = true,
+            }
+        }
+    }
+
+    /// Gives each argument the first of its `choices` that is free, and refuses to use the stack.
+    pub fn rearrange_in_registers<I: Iterator<Item = PhysReg>>(&mut self, choices: impl Fn(Type) -> I) {
+        let mut taken = RegSet::EMPTY;
+        self.stack_bytes = 0;
+        self.rearrange(|_, ty| {
+            let reg = choices(ty).find(|&reg| !taken.contains(reg))?;
+            taken = taken.with(reg);
+            Some(Place::Reg(reg))
+        });
+    }
+
     /// Makes room among the stack arguments, and gives its offset.
     pub fn reserve(&mut self, Layout { size, align }: Layout) -> u64 {
         let offset = align.round_up(self.stack_bytes);

@@ -17,6 +17,7 @@ mod integer;
 mod memory;
 mod multiply;
 mod operand;
+mod system;
 pub mod vector;
 
 use ir::{BinOp, InstId, Intrinsic, Op, Result, Type};
@@ -43,7 +44,7 @@ pub fn instruction(sel: &mut Selector, inst: InstId) -> Result<()> {
         (Op::IndirectBr, &[target]) => control::jump_to(sel, target),
         (Op::Unreachable, _) => _ = sel.effect(&UNREACHABLE, ()),
         (Op::Return, _) => sel.select_return(inst)?,
-        (Op::Call(_), _) if let Some(name) = sel.cpu_intrinsic(inst) => vector::call(sel, inst, name)?,
+        (Op::Call(_), _) if let Some(name) = sel.cpu_intrinsic(inst) => system::call(sel, inst, name)?,
         (Op::Call(site), _) => sel.select_call(inst, &func.calls[site])?,
         (Op::InlineAsm(asm), _) => {
             sel.barrier(inst, &func.asms[asm])?;

@@ -5,10 +5,10 @@ use isel::machine::{Reg, RegType};
 
 use super::operand::{letter, low_word};
 use super::{address, text};
+use crate::ptx::Selector;
 use crate::ptx::class::Class;
 use crate::ptx::forms::*;
 use crate::ptx::space::Space;
-use crate::ptx::{BFLOAT, Selector};
 
 pub fn cast(sel: &mut Selector, op: CastOp, value: Value, to: Type) -> Reg {
     use CastOp::*;
@@ -23,8 +23,8 @@ pub fn cast(sel: &mut Selector, op: CastOp, value: Value, to: Type) -> Reg {
             let reg = sel.reg(value);
             return reinterpret(sel, reg, from, to);
         }
-        FpExt if from == BFLOAT => return widen_bfloat(sel, value),
-        FpTrunc if to == BFLOAT => "rn.bf16.f32".to_owned(),
+        FpExt if from == Type::BFLOAT => return widen_bfloat(sel, value),
+        FpTrunc if to == Type::BFLOAT => "rn.bf16.f32".to_owned(),
         FpExt => format!("f{result}.f{source}"),
         FpTrunc => format!("rn.f{result}.f{source}"),
         SiToFp => format!("rn.f{result}.s{source}"),
@@ -54,7 +54,7 @@ pub fn reinterpret(sel: &mut Selector, reg: Reg, from: Type, to: Type) -> Reg {
 /// A `bfloat` is the upper half of a `float`.
 fn widen_bfloat(sel: &mut Selector, value: Value) -> Reg {
     let half = sel.reg(value);
-    let low = reinterpret(sel, half, BFLOAT, Type::I16);
+    let low = reinterpret(sel, half, Type::BFLOAT, Type::I16);
     let high = sel.emit(SHL.of(Type::I32), (low, 16));
     reinterpret(sel, high, Type::I32, Type::F32)
 }

@@ -82,5 +82,18 @@ pub static INTRINSICS: &[Intrinsic] = intrinsics! {
     roles(&[Def(XMM), Mem]), _xmm_m128: "sse3.ldu.dq" Lddqu;
     roles(&[Mem]), _m32: "sse.ldmxcsr" Ldmxcsr "sse.stmxcsr" Stmxcsr;
     roles(&[Mem]), _m8: "sse2.clflush" Clflush;
+    SSE, _xmm_xmmm128:
+        "aesni.aesenc" Aesenc "aesni.aesenclast" Aesenclast "aesni.aesdec" Aesdec "aesni.aesdeclast" Aesdeclast
+        "sha1msg1" Sha1msg1 "sha1msg2" Sha1msg2 "sha1nexte" Sha1nexte "sha256msg1" Sha256msg1 "sha256msg2" Sha256msg2;
+    UNARY, _xmm_xmmm128: "aesni.aesimc" Aesimc;
+    UNARY_IMM, _xmm_xmmm128_imm8: "aesni.aeskeygenassist" Aeskeygenassist;
+    BINARY_IMM, _xmm_xmmm128_imm8: "pclmulqdq" Pclmulqdq "sha1rnds4" Sha1rnds4;
+    BY_XMM0, _xmm_xmmm128: "sha256rnds2" Sha256rnds2;
+    roles(&[Def(R32), Use(R32), RegOrMem(R32)]), _r32_r32_rm32: "bmi.pdep.32" VEX_Pdep "bmi.pext.32" VEX_Pext;
+    roles(&[Def(R64), Use(R64), RegOrMem(R64)]), _r64_r64_rm64: "bmi.pdep.64" VEX_Pdep "bmi.pext.64" VEX_Pext;
+    roles(&[Def(R32), RegOrMem(R32), Use(R32)]).writes(ALL), _r32_rm32_r32: "bmi.bzhi.32" VEX_Bzhi "bmi.bextr.32" VEX_Bextr;
+    roles(&[Def(R64), RegOrMem(R64), Use(R64)]).writes(ALL), _r64_rm64_r64: "bmi.bzhi.64" VEX_Bzhi "bmi.bextr.64" VEX_Bextr;
+    roles(&[Out(RAX), Out(RDX)]).kind(Kind::Effect), "": "rdtsc" Rdtsc;
+    roles(&[Out(RAX), Out(RDX), In(RCX)]).kind(Kind::Effect), "": "xgetbv" Xgetbv;
     ORDERING, "": "sse.sfence" Sfence "sse2.lfence" Lfence "sse2.mfence" Mfence "sse2.pause" Pause;
 };

@@ -19,7 +19,8 @@ pub fn call(sel: &mut Selector, callee: Value, kind: CallKind, plan: &CallPlan, 
     };
     let mut args: SmallVec<[Arg; 8]> = [callee].iter().chain(fixed).copied().collect();
     if plan.spare.is_some() {
-        args.push(Arg::In(constants::integer(sel, abi::xmm_count(plan) as u64), RAX));
+        let xmms = fixed.iter().filter(|arg| matches!(arg, Arg::In(_, reg) if reg.bank() == Bank::Float)).count();
+        args.push(Arg::In(constants::integer(sel, xmms as u64), RAX));
     }
     sel.effect(form, &args[..]);
 }

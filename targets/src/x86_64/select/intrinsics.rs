@@ -4,7 +4,7 @@ use ir::{BinOp, Diagnostic, InstId, Result, Type, Value};
 use isel::legality::Legality;
 use isel::machine::{Arg, Bank, Cond, Reg, RegType, Role};
 
-use super::{address, operand, vector};
+use super::{address, constants, operand, vector, x87};
 use crate::x86_64::forms::*;
 use crate::x86_64::regs::cc;
 use crate::x86_64::{Form, Selector};
@@ -28,7 +28,9 @@ const FLAG_READERS: &[(&str, &str, Cond)] = &[
 
 /// `full_name` is without `llvm.`.
 pub fn call(sel: &mut Selector, inst: InstId, full_name: &str) -> Result<()> {
-    let (func, name) = (sel.func, full_name.strip_prefix("x86.").unwrap_or_default());
+    let name =
+        if full_name == "readcyclecounter" { "rdtsc" } else { full_name.strip_prefix("x86.").unwrap_or_default() };
+    let func = sel.func;
     let (args, results) = (&func.args(inst)[1..], func.results(inst).collect::<Vec<_>>());
     let reader = FLAG_READERS.iter().find(|reader| reader.0 == name);
     let defined = match INTRINSICS.iter().find(|row| row.name == reader.map_or(name, |reader| reader.1)) {
@@ -40,6 +42,8 @@ pub fn call(sel: &mut Selector, inst: InstId, full_name: &str) -> Result<()> {
         }
         Some(row) => instruction(sel, &row.form, args, reader.map(|reader| reader.2)),
         None if let Some((op, ty)) = shift_by_scalar(name) => shift(sel, op, ty, args).map(Some),
+        None if full_name.starts_with("thread.pointer") => Some(Some(constants::from_thread(sel, 0))),
+        None if full_name == "get.rounding" => Some(Some(x87::rounding_mode(sel))),
         None => return sel.refuse_intrinsic(full_name),
     };
     match (defined, &results[..]) {
@@ -63,7 +67,14 @@ fn instruction(sel: &mut Selector, form: &'static Form, args: &[Value], flag: Op
     let roles = form.roles().iter().filter(|role| !matches!(role, Role::Def(_) | Role::Out(_)));
     (roles.clone().count() == args.len()).then_some(())?;
     let inputs: Vec<Arg> = roles.zip(args).map(|(&role, &arg)| input(sel, role, arg)).collect::<Option<_>>()?;
-    let result = sel.effect(form, &inputs[..]).defs().next();
+    let results: Vec<Reg> = sel.effect(form, &inputs[..]).defs().collect();
+    let result = match results[..] {
+        [low, high] => {
+            let high = sel.emit(SHL.imm.of(Type::I64), (high, 32));
+            Some(sel.emit(OR.reg.of(Type::I64), (high, low)))
+        }
+        _ => results.first().copied(),
+    };
     let Some(flag) = flag else { return Some(result) };
     let bit = sel.emit(&SETCC, (flag,));
     Some(Some(sel.emit(&MOVZX8, (bit,))))

@@ -42,6 +42,19 @@ pub fn convert(sel: &mut Selector, value: Value, to: Type) -> Reg {
     pop(sel, to)
 }
 
+/// As C's `FLT_ROUNDS` numbers it.
+pub fn rounding_mode(sel: &mut Selector) -> Reg {
+    /// Two bits for each of the control word's modes: to nearest, down, up, and toward zero.
+    const NUMBERS: u64 = 0b00_10_11_01;
+    let scratch = sel.scratch();
+    sel.effect(&FNSTCW, (scratch,));
+    let word = load_from(sel, Type::I16, scratch);
+    let mode = sel.emit(AND.imm.of(Type::I32), (word, TRUNCATE));
+    let (place, numbers) = (sel.emit(SHR.imm.of(Type::I32), (mode, 9)), super::integer(sel, NUMBERS));
+    let shifted = sel.emit(SHR.cl.of(Type::I32), (numbers, place));
+    sel.emit(AND.imm.of(Type::I32), (shifted, 3))
+}
+
 fn push_values(sel: &mut Selector, values: &[Value]) {
     for &value in values {
         let reg = sel.reg(value);

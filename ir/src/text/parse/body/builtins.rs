@@ -7,9 +7,13 @@ use rustc_hash::FxHashMap;
 use super::Body;
 use super::calls::Arguments;
 use super::locals::Operand;
+use super::masked::{Spacing, Transfer};
 use crate::text::parse::lexer::Token;
 use crate::text::spelling;
-use crate::{Access, Align, CastOp, Constant, Flags, Intrinsic, Op, Result, Shape, Signedness, Type, UnOp, Value};
+use crate::{
+    Access, Align, CallSite, CastOp, Constant, Flags, FnAttrs, IntPredicate, Intrinsic, Op, Result, RuntimeFn, Shape,
+    Signature, Signedness, Symbol, Type, UnOp, Value,
+};
 
 #[derive(Clone, Copy)]
 pub enum Builtin {
@@ -32,6 +36,14 @@ pub enum Builtin {
     LoadRelative,
     PtrMask,
     SanitizerTrap,
+    /// Gives its argument, but no rewrite looks through it.
+    Fence,
+    /// A check that nothing has turned off.
+    True,
+    ClearCache,
+    /// The operation, with the carry first and in a byte.
+    WithCarry(Op),
+    Masked(Transfer, Spacing),
 }
 
 static BY_NAME: LazyLock<FxHashMap<String, Builtin>> = LazyLock::new(|| {
@@ -51,6 +63,17 @@ static BY_NAME: LazyLock<FxHashMap<String, Builtin>> = LazyLock::new(|| {
         ("load.relative", Builtin::LoadRelative),
         ("ptrmask", Builtin::PtrMask),
         ("ubsantrap", Builtin::SanitizerTrap),
+        ("arithmetic.fence", Builtin::Fence),
+        ("allow.runtime.check allow.ubsan.check", Builtin::True),
+        ("clear_cache", Builtin::ClearCache),
+        ("x86.addcarry.32 x86.addcarry.64", Builtin::WithCarry(Op::AddCarry)),
+        ("x86.subborrow.32 x86.subborrow.64", Builtin::WithCarry(Op::SubBorrow)),
+        ("masked.load", Builtin::Masked(Transfer::Load, Spacing::Even)),
+        ("masked.store", Builtin::Masked(Transfer::Store, Spacing::Even)),
+        ("masked.expandload", Builtin::Masked(Transfer::Load, Spacing::Packed)),
+        ("masked.compressstore", Builtin::Masked(Transfer::Store, Spacing::Packed)),
+        ("masked.gather", Builtin::Masked(Transfer::Load, Spacing::Scattered)),
+        ("masked.scatter", Builtin::Masked(Transfer::Store, Spacing::Scattered)),
         ("memcpy.inline", Builtin::Inline(Op::MemCopy(access))),
         ("memset.inline", Builtin::Inline(Op::MemSet(access))),
     ];
@@ -77,7 +100,7 @@ impl Body<'_, '_> {
     /// Reads what follows the name.
     pub fn builtin(&mut self, builtin: Builtin, name: Token, flags: Flags, result: &Shape) -> Result<Operand> {
         let arguments = match builtin {
-            Builtin::Ignored => self.parser.skip_group().map(|()| Arguments::default())?,
+            Builtin::Ignored | Builtin::True => self.parser.skip_group().map(|()| Arguments::default())?,
             _ => self.arguments()?,
         };
         self.parser.call_attributes()?;
@@ -100,7 +123,18 @@ impl Body<'_, '_> {
             (Builtin::SanitizerTrap, _) => {
                 return Some(self.emit_shaped(Op::Intrinsic(Intrinsic::Trap), flags, &[], result, &[]).1);
             }
+            (Builtin::Masked(transfer, spacing), args) => return self.masked(transfer, spacing, args, result),
+            (Builtin::WithCarry(op), &[carry, a, b]) => return self.with_carry(op, carry, [a, b], result),
+            (Builtin::ClearCache, args) => {
+                let callee = self.build.address_of(Symbol::Runtime(RuntimeFn::named("__clear_cache")?));
+                let site =
+                    CallSite { attrs: FnAttrs::NOUNWIND, ..CallSite::new(Signature::new([Type::PTR; 2], Shape::Void)) };
+                self.build.call(site, callee, args);
+                return (*result == Shape::Void).then_some(Operand::Void);
+            }
             (Builtin::Identity, &[value, ..]) => value,
+            (Builtin::Fence, &[value]) => self.build.freeze(value),
+            (Builtin::True, _) => self.build.int(Type::I1, 1),
             (Builtin::Expect, &[value, likely]) => {
                 self.expected.extend(self.build.as_int(likely).map(|likely| (value, likely.clone())));
                 value
@@ -135,6 +169,14 @@ impl Body<'_, '_> {
             _ => return None,
         };
         (result.as_value()? == self.build.ty(value)).then_some(Operand::Value(value))
+    }
+
+    fn with_carry(&mut self, op: Op, carry: Value, [a, b]: [Value; 2], result: &Shape) -> Option<Operand> {
+        let (ty, build) = (self.build.ty(a), &mut self.build);
+        (build.ty(carry) == Type::I8 && result.leaves().iter().map(|leaf| leaf.ty).eq([Type::I8, ty])).then_some(())?;
+        let carry = build.icmp_imm(IntPredicate::Ne, carry, 0);
+        let (total, carry) = build.pair(op, &[a, b, carry], [ty, Type::I1]);
+        Some(Operand::new(result, [build.cast(CastOp::ZExt, carry, Type::I8), total]))
     }
 
     fn first_true_lane(&mut self, vector: Value, ty: Type) -> Option<Value> {

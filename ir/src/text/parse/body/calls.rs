@@ -8,8 +8,8 @@ use crate::text::parse::lexer::Kind;
 use crate::text::parse::symbols::Meaning;
 use crate::text::parse::types::FunctionType;
 use crate::{
-    Align, CallSite, Constant, Diagnostic, Flags, FnAttrs, GlobalKind, InlineAsm, Op, Param, Result, Signature, Symbol,
-    Tail, Type, Value,
+    Align, CallSite, Constant, Diagnostic, Flags, FnAttrs, GlobalKind, InlineAsm, Loc, Op, Param, Result, Signature,
+    Symbol, Tail, Type, Value,
 };
 
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub struct Arguments {
     pub leaves: SmallVec<[Value; 8]>,
     /// The least alignment that is promised of the pointers among them.
     pub align: Option<Align>,
+    /// The `...` at their end.
+    ellipsis: Option<Loc>,
 }
 
 /// What stands between the keyword and the callee.
@@ -89,7 +91,7 @@ impl Body<'_, '_> {
 
     /// Reads the arguments and attributes. Gives the site, and the instruction's operands.
     fn call_site(&mut self, prefix: Prefix, callee: Value, tail: Tail) -> Result<(CallSite, SmallVec<[Value; 8]>)> {
-        let (mut signature, mut args, mut attrs) = self.call_suffix(prefix)?;
+        let (mut signature, mut args, mut attrs) = self.call_suffix(prefix, tail)?;
         // It is the calls that are marked, so that they stay marked when this body is inlined.
         if let GlobalKind::Function(caller) = &self.globals[self.build.id].kind {
             attrs |= caller.attrs & FnAttrs::NOBUILTIN;
@@ -104,9 +106,9 @@ impl Body<'_, '_> {
         Ok((CallSite { signature: self.parser.scope.share(signature), attrs, tail }, args))
     }
 
-    fn call_suffix(&mut self, prefix: Prefix) -> Result<(Signature, SmallVec<[Value; 8]>, FnAttrs)> {
+    fn call_suffix(&mut self, prefix: Prefix, tail: Tail) -> Result<(Signature, SmallVec<[Value; 8]>, FnAttrs)> {
         let loc = self.parser.token.loc;
-        let Arguments { params, leaves, .. } = self.arguments()?;
+        let Arguments { params, leaves, ellipsis, .. } = self.arguments()?;
         let mut signature = Signature { params, ..prefix.signature };
         if let Some(written) = prefix.function_type {
             let fixed = if written.is_variadic { written.params.len() } else { usize::MAX };
@@ -115,6 +117,10 @@ impl Body<'_, '_> {
                 return Err(Diagnostic::new(loc, "these arguments do not match the function type of the call"));
             }
             signature.fixed_params = written.is_variadic.then_some(fixed);
+        }
+        if ellipsis.is_some() != (tail == Tail::Must && signature.fixed_params.is_some()) {
+            let message = "the arguments end in '...' if, and only if, the call is variadic and 'musttail'";
+            return Err(Diagnostic::new(ellipsis.unwrap_or(loc), message));
         }
         let attrs = self.parser.call_attributes()?;
         if self.parser.eat("[") {
@@ -128,7 +134,8 @@ impl Body<'_, '_> {
         self.parser.expect("(")?;
         while self.parser.list_continues(all.params.len(), ")")? {
             if self.parser.is("...") {
-                return Err(Diagnostic::unsupported(self.parser.token.loc, "forwarding variadic arguments"));
+                all.ellipsis = Some(self.parser.take().loc);
+                return self.parser.expect(")").map(|()| all);
             }
             let shape = self.parser.operand_shape()?;
             let attributes = self.parser.param_attributes()?;
@@ -154,7 +161,7 @@ impl Body<'_, '_> {
         }
         self.parser.expect(",")?;
         let constraints = self.parser.utf8_string()?;
-        let (signature, args, _) = self.call_suffix(prefix)?;
+        let (signature, args, _) = self.call_suffix(prefix, Tail::No)?;
         let shape = signature.result.shape.clone();
         let op = Op::InlineAsm(self.build.asms.push(InlineAsm { signature, template, constraints, side_effects }));
         Ok(self.emit_shaped(op, Flags::empty(), &args, &shape, &[]).1)

@@ -5,6 +5,7 @@ mod calls;
 mod control;
 mod instructions;
 mod locals;
+mod masked;
 mod memory;
 mod operands;
 
