@@ -133,7 +133,7 @@ fn perf_map(scratch: &Scratch) {
     assert_eq!(scratch.output("minicc --run map.c").lines().count(), 2);
 
     let printed = scratch.output("minicc -O2 --run --perf-map map.c");
-    let sizes = scratch.output("minicc -O2 -c map.c && nm -S --defined-only map.o | cut -d' ' -f2 | sed 's/^0*//'");
+    let sizes = scratch.output("minicc -O2 -c map.c && nm -S map.o | awk '/ [tT] / { print $2 }' | sed 's/^0*//'");
     let lines: Vec<_> = printed.lines().collect();
     let expected = lines[..2].iter().zip(sizes.lines()).map(|(line, size)| line.replace(' ', &format!(" {size} ")));
     assert_eq!(lines[2..], expected.collect::<Vec<_>>());
