@@ -48,13 +48,14 @@ impl<'f> Builder<'f> {
         Self { loc: func.loc(inst), position: Position::Before(inst), func, fold_depth: 0 }
     }
 
-    /// At the first place that `value` is available in. It must not be the result of a terminator.
+    /// At the first place that `value` is available in.
     pub fn after_definition(func: &'f mut Function, value: Value) -> Self {
         let def = func.def_inst(value);
-        let first = def.map_or(func.first_inst(func.entry()), |def| func.next_inst(def));
-        let mut later = std::iter::successors(first, |&inst| func.next_inst(inst));
-        let next = later.find(|&inst| !matches!(func.op(inst), Op::Phi | Op::LandingPad { .. }));
-        let next = next.expect("a block ends in a terminator");
+        let next = match def {
+            None => func.first_after_phis(func.entry()),
+            Some(phi) if func.op(phi) == Op::Phi => func.first_after_phis(func.block_of(phi)),
+            Some(inst) => func.next_inst(inst).unwrap_or_else(|| func.first_after_phis(func.targets(inst)[0])),
+        };
         Self { loc: func.loc(def.unwrap_or(next)), ..Self::before(func, next) }
     }
 

@@ -13,6 +13,7 @@ pub mod interp;
 pub mod reflect;
 pub mod ssa;
 pub mod text;
+pub mod unwinding;
 pub mod verify;
 
 mod access;

@@ -242,7 +242,7 @@ pub(crate) fn remap_global(
     home: impl Fn(GlobalId) -> GlobalId,
 ) {
     match &mut global.kind {
-        GlobalKind::Function(function) => function.personality = function.personality.map(reference),
+        GlobalKind::Function(_) => {}
         GlobalKind::Alias { target, .. } | GlobalKind::Label { function: target } => *target = home(*target),
         GlobalKind::Variable(variable) => {
             for chunk in variable.initializer.iter_mut().flatten() {

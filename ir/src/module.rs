@@ -137,10 +137,10 @@ impl Global {
             }
     }
 
-    /// The globals that its initializer or declaration names.
+    /// The globals that its initializer names, or that it lies in.
     pub fn references(&self) -> impl Iterator<Item = GlobalId> {
         let (named, chunks) = match &self.kind {
-            GlobalKind::Function(function) => (function.personality, None),
+            GlobalKind::Function(_) => (None, None),
             GlobalKind::Alias { target, .. } | GlobalKind::Label { function: target } => (Some(*target), None),
             GlobalKind::Variable(variable) => (None, variable.initializer.as_ref()),
         };
@@ -178,7 +178,6 @@ pub struct Declaration {
     pub signature: Arc<Signature>,
     pub attrs: FnAttrs,
     pub target: TargetAttrs,
-    pub personality: Option<GlobalId>,
     pub has_body: bool,
     pub kernel: Option<Kernel>,
 }
@@ -187,7 +186,7 @@ impl Declaration {
     /// Without attributes or a body.
     pub fn new(signature: Arc<Signature>) -> Self {
         let (attrs, target) = Default::default();
-        Self { signature, attrs, target, personality: None, has_body: false, kernel: None }
+        Self { signature, attrs, target, has_body: false, kernel: None }
     }
 }
 

@@ -85,7 +85,7 @@ pub enum Op {
     VaArg,
     /// `T, .. -> T [predecessors]`, with one operand for each distinct predecessor.
     Phi,
-    /// `caught type: ptr, .. -> ptr, i32`
+    /// `clauses.. -> ptr, i32`. A clause is a type to catch, or an `i32` count and as many types of a filter.
     LandingPad { cleanup: bool },
 
     /// `-> [target]`
@@ -96,7 +96,7 @@ pub enum Op {
     Switch,
     /// `ptr -> [possible targets..]`
     IndirectBr,
-    /// As `Call`, with `[normal, unwind]`. The results exist on the normal edge.
+    /// As `Call`, with `[normal, unwind]`. The results exist in `normal`, which has no other predecessor and no phi.
     Invoke(CallId),
     /// `ptr, i32 ->`
     Resume,
@@ -176,6 +176,7 @@ op_families! {
         #[strum(serialize = "va_copy")] VaCopy,
         #[strum(serialize = "is.constant")] IsConstant,
         ObjectSize, StackGuard,
+        #[strum(serialize = "eh.typeid.for")] TypeId,
         /// The parser reads this as its operand. Code generation brings it back where it costs a call.
         #[strum(serialize = "threadlocal.address")] ThreadLocalAddress,
     }
@@ -225,7 +226,8 @@ impl Op {
         use Op::*;
         match self {
             Load(access) => !access.is_simple(),
-            Intrinsic(intrinsic) => !matches!(intrinsic, self::Intrinsic::IsConstant | self::Intrinsic::ObjectSize),
+            Intrinsic(self::Intrinsic::IsConstant | self::Intrinsic::ObjectSize | self::Intrinsic::TypeId) => false,
+            Intrinsic(_) => true,
             Store(_) | AtomicRmw(..) | CmpXchg(_) | Fence { .. } | MemCopy(_) | MemMove(_) | MemSet(_) => true,
             Call(_) | InlineAsm(_) | VaArg | LandingPad { .. } => true,
             _ => self.is_terminator(),

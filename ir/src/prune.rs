@@ -65,7 +65,7 @@ fn reachable(module: &Module, is_root: impl Fn(&Global) -> bool) -> EntitySet<Gl
             .extend(module.globals[id].comdat.as_deref().and_then(|name| comdats.remove(name)).into_iter().flatten());
         if let Some(func) = bodies[id] {
             pending.extend(func.referenced_globals().map(|(id, _)| id));
-            pending.extend(func.labels.iter().map(|&(label, _)| label));
+            pending.extend(func.labels.iter().map(|&(label, _)| label).chain(func.personality));
         }
         pending.extend(module.globals[id].references());
     }

@@ -15,7 +15,7 @@ macro_rules! names {
 const NAMES: &[&str] = names! {
     "__stack_chk_guard" "__stack_chk_fail" "__tls_get_addr"
     "__atomic_load" "__atomic_store" "__atomic_compare_exchange"
-    "memcpy" "memmove" "memset" "__clear_cache"
+    "memcpy" "memmove" "memset" "__clear_cache" "_Unwind_Resume"
     "__udivti3" "__divti3" "__umodti3" "__modti3"
     "__fixsfti" "__fixdfti" "__fixxfti" "__fixtfti" "__fixtfsi" "__fixtfdi"
     "__fixunssfti" "__fixunsdfti" "__fixunsxfti" "__fixunstfti" "__fixunstfdi"

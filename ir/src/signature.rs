@@ -128,6 +128,7 @@ bitflags::bitflags! {
         const NOBUILTIN = 1 << 14;
         /// `"disable-tail-calls"`: none of its calls is to be marked `tail`.
         const NO_TAIL_CALLS = 1 << 20;
+        const NODUPLICATE = 1 << 23;
         /// The levels of the stack protector.
         const SSP = 1 << 24;
         const SSPSTRONG = 1 << 25;

@@ -1,6 +1,9 @@
 //! A compiled function, as the object writer, the JIT and the assembly writer receive it.
 
-use ir::{Align, GlobalId, Symbol};
+use cranelift_entity::EntityRef;
+use indexmap::IndexSet;
+use ir::{Align, GlobalId, Symbol, entity};
+use rustc_hash::FxBuildHasher;
 
 use crate::machine::Lines;
 
@@ -14,6 +17,7 @@ pub struct MachineCode {
     pub relocations: Vec<Relocation>,
     /// Each rule holds from its offset on.
     pub unwind: Vec<(u32, Unwind)>,
+    pub handlers: Option<Box<Handlers<u32>>>,
     /// The offset of each `blockaddress` of the function.
     pub labels: Vec<(GlobalId, u32)>,
     /// Only a function with debug information has them.
@@ -100,6 +104,68 @@ pub enum Unwind {
     Restored(DwarfReg),
     RememberState,
     RestoreState,
+}
+
+/// Where a function's exceptions land. `At` is a place in its code.
+#[derive(Clone, Debug)]
+pub struct Handlers<At> {
+    pub personality: GlobalId,
+    /// In order. Each call is in one.
+    pub regions: Vec<Region<At>>,
+    pub catalog: Catalog,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Region<At> {
+    pub start: At,
+    pub end: At,
+    /// `None` if the exceptions of its calls leave the function.
+    pub landing: Option<(At, PadId)>,
+}
+
+entity!(PadId, "pad");
+
+/// What the pads of a function catch.
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    /// In the order of their numbers. `None` is the type of any exception.
+    pub types: IndexSet<Option<GlobalId>, FxBuildHasher>,
+    pads: IndexSet<Vec<Test>, FxBuildHasher>,
+}
+
+/// It counts from one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TypeNumber(pub u32);
+
+/// A reason to land. A pad has them in the order in which they are tried, or none if it only cleans up.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Test {
+    Catch(TypeNumber),
+    /// The exception has none of these types.
+    Filter(Vec<TypeNumber>),
+    Cleanup,
+}
+
+impl Catalog {
+    pub fn add_pad(&mut self, tests: Vec<Test>) -> PadId {
+        PadId::new(self.pads.insert_full(tests).0)
+    }
+
+    pub fn pads(&self) -> impl Iterator<Item = (PadId, &[Test])> {
+        self.pads.iter().enumerate().map(|(index, tests)| (PadId::new(index), &tests[..]))
+    }
+}
+
+impl<At: Copy> Handlers<At> {
+    pub fn map<To>(&self, place: impl Fn(At) -> To) -> Handlers<To> {
+        let region = |&Region { start, end, landing }: &Region<At>| Region {
+            start: place(start),
+            end: place(end),
+            landing: landing.map(|(at, pad)| (place(at), pad)),
+        };
+        let regions = self.regions.iter().map(region).collect();
+        Handlers { personality: self.personality, regions, catalog: self.catalog.clone() }
+    }
 }
 
 /// How assembly text spells symbols.

@@ -11,6 +11,8 @@
 //!   `freeze`, `alloca` and scalar `PtrAdd`, which it always takes.
 //! - A `PtrAdd` has any stride. Lane indices are constants in range. A constant vector has no addresses in it.
 //! - A `switch` is a jump table: its operand is an `i64`, its cases count up from zero, and its default is never taken.
+//! - The pad of an `invoke` has no other predecessor and no phi, and no `resume` is left. A target takes exceptions if
+//!   it [has libraries](Legality::has_libraries).
 //! - No `alloca` asks for more than [`Legality::stack_align`].
 //! - No value lives across a `returns_twice` call, but for the addresses of frame slots.
 

@@ -68,8 +68,7 @@ struct Place {
 
 /// Each operand, as its user and its index. Those of phis come last, since they are needed at the ends of blocks.
 fn operands_in_order(func: &Function) -> Vec<(InstId, usize, Place)> {
-    let returns_twice =
-        |inst| matches!(func.op(inst), Op::Call(site) if func.calls[site].attrs.contains(FnAttrs::RETURNS_TWICE));
+    let returns_twice = |inst| func.call_attrs(inst).contains(FnAttrs::RETURNS_TWICE);
     let (mut operands, mut of_phis) = (Vec::new(), Vec::new());
     for block in func.blocks() {
         let mut stretch = func.terminator(block);

@@ -37,6 +37,11 @@ impl Cpu {
         if self == Self::HOST { Tool::Gcc } else { Tool::CrossGcc }
     }
 
+    /// It comes with the C++ library and its headers.
+    pub fn gxx(self) -> Tool {
+        if self == Self::HOST { Tool::Gxx } else { Tool::CrossGxx }
+    }
+
     pub fn assembler(self) -> Tool {
         if self == Self::HOST { Tool::As } else { Tool::CrossAs }
     }

@@ -23,6 +23,8 @@ pub enum Tool {
     CrossAs,
     #[strum(to_string = "aarch64-linux-gnu-gcc")]
     CrossGcc,
+    #[strum(to_string = "aarch64-linux-gnu-g++")]
+    CrossGxx,
     #[strum(to_string = "qemu-aarch64")]
     Qemu,
     #[strum(to_string = "csmith")]
@@ -40,6 +42,8 @@ pub enum Tool {
     Dwarfdump,
     #[strum(to_string = "gdb")]
     Gdb,
+    #[strum(to_string = "llvm-dis-22")]
+    Disassembler,
     #[strum(to_string = "tcc")]
     Tcc,
     #[strum(to_string = "valgrind")]

@@ -20,7 +20,7 @@ use crate::output::architecture::{self, Architecture};
 use crate::output::image::Image;
 use crate::output::plan::Plan;
 use crate::output::spelling::Spellings;
-use crate::output::{assembly, dwarf, elf};
+use crate::output::{assembly, dwarf, elf, exceptions};
 use crate::ptx::{self, Gpu, GpuRequest, Ptx};
 use crate::x86_64::{self, X86_64};
 use crate::{Processor, RelocationModel};
@@ -261,6 +261,9 @@ impl<T: Native + Send + Sync> Cpu for T {
 
     fn text(&self, func: &Function, cx: &Context, names: &dyn SymbolNames) -> Result<(String, Option<Lines>)> {
         let (listing, mut text) = (machine::compile(self, func, cx)?, String::new());
+        if let Some(handlers) = &listing.handlers {
+            exceptions::write_text(func.id, handlers, |label| listing.label_name(label).to_string(), names, &mut text);
+        }
         cx.options.timings.time("print", || listing.write_assembly(names, &mut text));
         Ok((text, listing.lines))
     }

@@ -214,7 +214,9 @@ impl<'m> Aliases<'m> {
             Def::Param => Object::Argument,
             Def::Inst(inst) => match func.op(inst) {
                 Op::Alloca { .. } => Object::Stack(pointer),
-                Op::Call(call) if func.calls[call].signature.result.attrs.contains(ParamAttrs::NOALIAS) => {
+                Op::Call(call) | Op::Invoke(call)
+                    if func.calls[call].signature.result.attrs.contains(ParamAttrs::NOALIAS) =>
+                {
                     Object::Exclusive(pointer)
                 }
                 _ => Object::Foreign,

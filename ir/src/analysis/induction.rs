@@ -48,7 +48,7 @@ impl<'a> SimpleLoop<'a> {
             && !loops.contains(header, entering)
             // A phi also lists the predecessors that cannot be reached.
             && func.phis(header).next().is_some_and(|phi| func.args(phi).len() == 2)
-            && func.results(func.terminator(entering)).len() == 0
+            && !matches!(func.op(func.terminator(entering)), Op::Invoke(_))
             && loops.body(header)[1..].iter().all(is_plain_member);
         is_simple.then_some(Self { loops, header, entering, latch })
     }

@@ -70,7 +70,7 @@ impl KnownBits {
             Op::Unary(UnOp::Ctpop | UnOp::Ctlz | UnOp::Cttz) => Self::fitting(width, width.ilog2() + 1),
             Op::Select => arg(1).common(arg(2)),
             Op::Phi if func.args(inst).len() <= MAX_PHI_OPERANDS => Self::of_phi(func, inst, depth.min(1))?,
-            Op::Load(_) | Op::Call(_) => {
+            Op::Load(_) | Op::Call(_) | Op::Invoke(_) => {
                 let range = func.notes.ranges.get(&inst).filter(|range| range.start.ucmp(&range.end).is_lt())?;
                 Self::fitting(width, (&range.end - &ApInt::one(width)).active_bits())
             }

@@ -81,9 +81,9 @@ fn expected_outcome(func: &Function, condition: Value) -> Option<bool> {
 }
 
 fn cold_blocks(func: &Function, cfg: &Cfg) -> EntitySet<BlockId> {
-    let is_cold = |inst| match func.op(inst) {
-        Op::Call(call) => func.calls[call].attrs.contains(FnAttrs::COLD),
-        op => matches!(op, Op::Unreachable | Op::LandingPad { .. }),
+    let is_cold = |inst| {
+        matches!(func.op(inst), Op::Unreachable | Op::LandingPad { .. })
+            || func.call_attrs(inst).contains(FnAttrs::COLD)
     };
     let mut cold = EntitySet::new();
     for &block in cfg.reverse_postorder().iter().rev() {

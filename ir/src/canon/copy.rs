@@ -201,6 +201,7 @@ impl<'s> BodyCopy<'s> {
 pub(super) fn compact(subject: &mut super::Subject) {
     let old = &*subject.func;
     let mut new = Function::new(old.id, old.signature.clone());
+    new.personality = old.personality;
     let (params, entry): (ValueList, _) = (new.params().collect(), new.entry());
     let names = params.iter().filter_map(|param| Some((*param, old.notes.value_names.get(param)?.clone())));
     new.notes.value_names.extend(names);

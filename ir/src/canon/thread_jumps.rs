@@ -89,7 +89,7 @@ fn copied_size(func: &Function, block: BlockId) -> Option<usize> {
     for (inst, count) in func.insts(block).zip(0..) {
         size += match func.op(inst) {
             Op::Alloca { .. } | Op::LandingPad { .. } | Op::InlineAsm(_) => return None,
-            Op::Call(call) if func.calls[call].attrs.contains(FnAttrs::RETURNS_TWICE) => return None,
+            _ if func.call_attrs(inst).intersects(FnAttrs::RETURNS_TWICE | FnAttrs::NODUPLICATE) => return None,
             Op::Call(_) | Op::MemCopy(_) | Op::MemMove(_) | Op::MemSet(_) => 4,
             Op::Phi | Op::Branch | Op::Switch | Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => 0,
             Op::ICmp(_) if func.sole_user(func.result(inst)) == func.last_inst(block) => 0,

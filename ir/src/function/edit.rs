@@ -33,6 +33,7 @@ impl Function {
         let mut func = Self {
             id,
             signature: signature.clone(),
+            personality: None,
             calls: Default::default(),
             asms: Default::default(),
             labels: Vec::new(),
@@ -104,6 +105,7 @@ impl Function {
     /// Renames the globals that constants refer to, for moving the function to another module.
     pub fn remap_globals(&mut self, remap: impl Fn(GlobalId) -> GlobalId) {
         self.id = remap(self.id);
+        self.personality = self.personality.map(&remap);
         self.labels.iter_mut().for_each(|(label, _)| *label = remap(*label));
         let mut merged = Vec::new();
         for ((ty, mut constant), value) in std::mem::take(&mut self.constants) {
@@ -333,11 +335,15 @@ impl Function {
         self.insts[inst].targets.as_mut_slice(&mut self.block_lists)
     }
 
+    pub fn set_targets(&mut self, inst: InstId, targets: &[BlockId]) {
+        self.insts[inst].targets.clear(&mut self.block_lists);
+        self.insts[inst].targets.extend(targets.iter().copied(), &mut self.block_lists);
+    }
+
     /// Replaces all of a phi's operands.
     pub fn set_incoming(&mut self, phi: InstId, incoming: impl IntoIterator<Item = (BlockId, Value)>) {
         let (blocks, values): (SmallVec<[BlockId; 4]>, SmallVec<[Value; 4]>) = incoming.into_iter().unzip();
-        self.insts[phi].targets.clear(&mut self.block_lists);
-        self.insts[phi].targets.extend(blocks, &mut self.block_lists);
+        self.set_targets(phi, &blocks);
         self.set_args(phi, &values);
     }
 

@@ -34,6 +34,8 @@ pub struct Function {
     /// The symbol that this is the body of.
     pub id: GlobalId,
     pub signature: Arc<Signature>,
+    /// The routine that reads its landing pads for the unwinder.
+    pub personality: Option<GlobalId>,
     pub calls: PrimaryMap<CallId, CallSite>,
     pub asms: PrimaryMap<AsmId, InlineAsm>,
     /// The blocks whose addresses are taken, each with its [`GlobalKind::Label`](crate::GlobalKind::Label).
@@ -217,9 +219,10 @@ impl Function {
         self.insts[inst].prev.expand()
     }
 
-    /// The first instruction of a finished block that is no phi.
+    /// The first instruction of a finished block that is neither a phi nor its `landingpad`.
     pub fn first_after_phis(&self, block: BlockId) -> InstId {
-        self.insts(block).find(|&inst| self.op(inst) != Op::Phi).expect("a block ends in a terminator")
+        let first = self.insts(block).find(|&inst| !matches!(self.op(inst), Op::Phi | Op::LandingPad { .. }));
+        first.expect("a block ends in a terminator")
     }
 
     pub fn terminator(&self, block: BlockId) -> InstId {
@@ -301,6 +304,11 @@ impl Function {
     pub fn slot_size(&self, inst: InstId) -> Option<u64> {
         let Op::Alloca { size, .. } = self.op(inst) else { return None };
         size.checked_mul(self.as_u64(self.args(inst)[0])?).filter(|_| self.block_of(inst) == self.entry())
+    }
+
+    /// Those of a call or an `invoke`. Any other instruction has none.
+    pub fn call_attrs(&self, inst: InstId) -> FnAttrs {
+        if let Op::Call(call) | Op::Invoke(call) = self.op(inst) { self.calls[call].attrs } else { FnAttrs::empty() }
     }
 
     /// Whether nothing needs the instruction.

@@ -224,6 +224,7 @@ impl Interpreter<'_> {
             Intrinsic::ThreadLocalAddress => return result(self.address(args[0])? as i64),
             // No overrun gets as far as a guard, so any value will do.
             Intrinsic::StackGuard => return result(0),
+            Intrinsic::TypeId => return Err(unsupported("unwinding")),
             // These give the answer that LLVM reserves for "unknown".
             Intrinsic::FrameAddress | Intrinsic::ReturnAddress => return result(0),
             Intrinsic::ObjectSize => return result(if func.as_u64(args[1]) == Some(1) { 0 } else { -1 }),

@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 
 use super::Verifier;
 use crate::analysis::{Cfg, Dominators};
-use crate::{BlockId, Diagnostic, GlobalKind, InstId, Op, Result};
+use crate::{BlockId, Diagnostic, InstId, Op, Result};
 
 impl Verifier<'_> {
     /// What the control-flow graph needs to exist.
@@ -18,7 +18,7 @@ impl Verifier<'_> {
                 self.require(func.has_block(target), last, "the target block does not exist")?;
                 self.require(target != func.entry(), last, "nothing may branch to the entry block")?;
                 let unwinds = index == 1 && matches!(func.op(last), Op::Invoke(_));
-                if unwinds || self.has_personality() {
+                if unwinds || func.personality.is_some() {
                     let first = func.insts(target).map(|inst| func.op(inst)).find(|&op| op != Op::Phi);
                     let lands = matches!(first, Some(Op::LandingPad { .. }));
                     self.require(unwinds == lands, last, "an unwind edge, and no other, must lead to a 'landingpad'")?;
@@ -32,11 +32,6 @@ impl Verifier<'_> {
             )),
             None => Ok(()),
         }
-    }
-
-    pub(super) fn has_personality(&self) -> bool {
-        let kind = &self.module.globals[self.func.id].kind;
-        matches!(kind, GlobalKind::Function(declaration) if declaration.personality.is_some())
     }
 
     pub(super) fn check_instructions(&self) -> Result<()> {
@@ -64,7 +59,11 @@ impl Verifier<'_> {
                 flow.is_visited[inst.index()] = true;
             }
         }
-        Ok(())
+        func.invokes().try_for_each(|invoke| {
+            let normal = func.targets(invoke)[0];
+            let is_own = flow.cfg.predecessors(normal).len() <= 1 && func.phis(normal).next().is_none();
+            self.require(is_own, invoke, "the normal target of an 'invoke' must have no other predecessor and no phi")
+        })
     }
 }
 
@@ -118,9 +117,7 @@ impl<'v, 'a> Flow<'v, 'a> {
             let is_awaited = self.awaited_by.get_mut(from.index()).and_then(Option::take) == Some(phi);
             verifier.require(is_awaited, phi, "this phi names a block that is no predecessor, or names one twice")?;
             let Some(def) = func.def_inst(value).filter(|_| self.cfg.is_reachable(from)) else { continue };
-            let is_on_edge =
-                func.block_of(def) == from && func.op(def).is_terminator() && func.targets(def)[0] == block;
-            verifier.require(is_on_edge || self.reaches(def, from), phi, NOT_DOMINATED)?;
+            verifier.require(self.reaches(def, from), phi, NOT_DOMINATED)?;
         }
         verifier.require(func.args(phi).len() == predecessor_count, phi, "this phi lacks a value for a predecessor")
     }
@@ -137,12 +134,7 @@ impl<'v, 'a> Flow<'v, 'a> {
     #[inline]
     fn reaches(&self, def: InstId, block: BlockId) -> bool {
         let func = self.verifier.func;
-        let home = func.block_of(def);
-        let Op::Invoke(_) = func.op(def) else { return self.dominators.dominates(home, block) };
-        // The results exist on the normal edge, so that must be the only way into its target from outside.
-        let normal = func.targets(def)[0];
-        self.dominators.immediate(normal) == Some(home)
-            && self.dominators.dominates(normal, block)
-            && self.cfg.predecessors(normal).iter().all(|&from| from == home || self.dominators.dominates(normal, from))
+        let home = if let Op::Invoke(_) = func.op(def) { func.targets(def)[0] } else { func.block_of(def) };
+        self.dominators.dominates(home, block)
     }
 }

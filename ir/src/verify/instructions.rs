@@ -154,7 +154,9 @@ impl Verifier<'_> {
             (Op::InlineAsm(asm), _, _) => self.func.asms[asm].signature.accepts(args, results),
             (Op::Intrinsic(intrinsic), _, _) => is_valid_intrinsic(intrinsic, args, results),
             (Op::Phi, _, &[r]) => args.iter().all(|&arg| arg == r),
-            (Op::LandingPad { .. }, _, &[Type::PTR, Type::I32]) => args.iter().all(|&arg| arg == Type::PTR),
+            (Op::LandingPad { .. }, _, &[Type::PTR, Type::I32]) => {
+                args.iter().all(|&arg| matches!(arg, Type::PTR | Type::I32))
+            }
             (Op::Switch, &[value, ..], []) => value.is_int() && all_same(args),
             (Op::Return, _, []) => self.func.signature.result.types().eq(args.iter().copied()),
             (Op::Jump | Op::Unreachable | Op::Fence { .. }, [], [])
@@ -201,14 +203,15 @@ impl Verifier<'_> {
             Op::Intrinsic(Intrinsic::VaStart) => {
                 self.require(func.signature.fixed_params.is_some(), inst, "'llvm.va_start' needs a variadic function")
             }
-            Op::LandingPad { .. } | Op::Resume => {
-                self.require(
-                    op == Op::Resume || args.iter().all(|&arg| func.as_constant(arg).is_some()),
-                    inst,
-                    NOT_CONSTANT,
-                )?;
-                self.require(self.has_personality(), inst, "a function that handles exceptions needs a personality")
+            Op::LandingPad { .. } | Op::Intrinsic(Intrinsic::TypeId) => {
+                let is_type = |&arg: &Value| match func.ty(arg) {
+                    Type::I32 => func.as_int(arg).is_some(),
+                    _ => func.as_global(arg).is_some() || func.as_u64(arg) == Some(0),
+                };
+                self.require(args.iter().all(is_type), inst, "the type of an exception must be a global, or null")?;
+                self.require(func.personality.is_some() || matches!(op, Op::Intrinsic(_)), inst, NO_PERSONALITY)
             }
+            Op::Resume => self.require(func.personality.is_some(), inst, NO_PERSONALITY),
             _ => Ok(()),
         }
     }
@@ -233,6 +236,7 @@ impl Verifier<'_> {
 }
 
 const WRONG_ORDERING: &str = "this instruction cannot have this atomic ordering";
+const NO_PERSONALITY: &str = "a function that handles exceptions needs a personality";
 const NOT_CONSTANT: &str = "an operand of this instruction must be a constant";
 
 fn ints(ty: Type) -> bool {
@@ -290,6 +294,7 @@ fn is_valid_intrinsic(intrinsic: Intrinsic, args: &[Type], results: &[Type]) -> 
         | (StackSave | StackGuard, [], &[p])
         | (FrameAddress | ReturnAddress, &[Type::I32], &[p]) => p.is_ptr(),
         (VaCopy, &[to, from], []) | (ThreadLocalAddress, &[to], &[from]) => to.is_ptr() && to == from,
+        (TypeId, &[Type::PTR], &[Type::I32]) => true,
         (ObjectSize, &[p, Type::I1, Type::I1, Type::I1], &[size]) => p.is_ptr() && size.is_int(),
         _ => false,
     }

@@ -23,7 +23,8 @@ impl Legalizer<'_> {
             let passed = self.send(self.args(inst)[index], attrs);
             self.set_arg(inst, index, passed);
         }
-        match self.next_inst(inst) {
+        let normal = self.targets(inst).first().and_then(|&normal| self.first_inst(normal));
+        match self.next_inst(inst).or(normal) {
             Some(ret) if self.returns_results_of(ret, inst) => _ = self.bridged.insert(ret),
             Some(next) => {
                 self.position = Position::Before(next);
@@ -45,7 +46,9 @@ impl Legalizer<'_> {
         let of_leaves = |param: &Param| vec![param.attrs; param.shape.leaf_count() as usize];
         let of_params = |signature: &Signature| signature.params.iter().flat_map(of_leaves).collect::<Vec<_>>();
         match self.op(inst) {
-            Op::Call(site) => [vec![ParamAttrs::empty()], of_params(&self.calls[site].signature)].concat(),
+            Op::Call(site) | Op::Invoke(site) => {
+                [vec![ParamAttrs::empty()], of_params(&self.calls[site].signature)].concat()
+            }
             Op::InlineAsm(asm) => of_params(&self.asms[asm].signature),
             _ => of_leaves(&self.signature.result),
         }

@@ -22,6 +22,7 @@ fn is_supported(func: &Function, inst: InstId, target: &dyn Legality) -> bool {
     match operation.op {
         Op::Phi | Op::Call(_) | Op::InlineAsm(_) | Op::Unary(UnOp::Freeze) => true,
         Op::Jump | Op::Branch | Op::Switch | Op::IndirectBr | Op::Return | Op::Unreachable => true,
+        Op::Invoke(_) | Op::LandingPad { .. } | Op::Intrinsic(Intrinsic::TypeId) => target.has_libraries(),
         Op::PtrAdd { .. } if !operation.result.is_vector() => true,
         Op::Alloca { align, .. } => align <= target.stack_align(),
         Op::Intrinsic(Intrinsic::Assume | Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => false,
@@ -71,7 +72,7 @@ fn is_jump_table(func: &Function, switch: InstId) -> bool {
 
 /// Whether the instruction is one of those that take a value without a register across a call.
 fn is_at_boundary(func: &Function, inst: InstId, target: &dyn Legality) -> bool {
-    let is_call = |inst| matches!(func.op(inst), Op::Call(_) | Op::InlineAsm(_));
+    let is_call = |inst| matches!(func.op(inst), Op::Call(_) | Op::Invoke(_) | Op::InlineAsm(_));
     let arrives = |value| func.as_constant(value).is_none() && func.def_inst(value).is_none_or(is_call);
     let are_parts = |whole, parts: &mut dyn Iterator<Item = Value>| {
         let ty = func.ty(whole);
@@ -82,7 +83,7 @@ fn is_at_boundary(func: &Function, inst: InstId, target: &dyn Legality) -> bool 
         _ if args.iter().any(|&arg| is_address_vector(func, arg)) => false,
         Op::Pack => are_parts(func.result(inst), &mut args.iter().copied()),
         Op::Unpack => arrives(args[0]) && are_parts(args[0], &mut func.results(inst)),
-        Op::Call(_) | Op::InlineAsm(_) | Op::Return => args.iter().all(|&arg| {
+        Op::Call(_) | Op::Invoke(_) | Op::InlineAsm(_) | Op::Return => args.iter().all(|&arg| {
             target.is_register_type(func.ty(arg)) || arrives(arg) || matches!(func.expr(arg), Some((Op::Pack, _)))
         }),
         _ => false,

@@ -76,7 +76,7 @@ impl Calls {
 }
 
 fn returns_twice(func: &Function, inst: InstId) -> bool {
-    matches!(func.op(inst), Op::Call(site) if func.calls[site].attrs.contains(FnAttrs::RETURNS_TWICE))
+    func.call_attrs(inst).contains(FnAttrs::RETURNS_TWICE)
 }
 
 pub(super) fn is_frame_slot(func: &Function, inst: InstId) -> bool {
@@ -113,13 +113,8 @@ pub(super) fn demote(func: &mut Function, uses: &[Use]) {
 }
 
 fn store_in_slot(func: &mut Function, value: Value, access: Access) -> Value {
-    let after = match func.def_inst(value) {
-        Some(phi) if func.op(phi) == Op::Phi => func.first_after_phis(func.block_of(phi)),
-        Some(inst) => func.next_inst(inst).unwrap_or_else(|| func.first_after_phis(func.targets(inst)[0])),
-        None => func.first_after_phis(func.entry()),
-    };
     let size = u64::from(func.ty(value).store_size());
-    let mut build = Builder::before(func, after);
+    let mut build = Builder::after_definition(func, value);
     let slot = build.stack_slot(Layout { size, align: Align::at_least(size.min(8)) });
     build.store(value, slot, access);
     slot

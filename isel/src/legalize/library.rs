@@ -1,7 +1,7 @@
 //! Calls to libc, libm and libgcc in place of instructions.
 
 use ir::{
-    Access, CallSite, FloatKind, FnAttrs, MathFn, RuntimeFn, Shape, Signature, Symbol, Tail, Type, Value, ValueList,
+    Access, CallSite, FloatKind, FnAttrs, MathFn, Op, RuntimeFn, Shape, Signature, Symbol, Tail, Type, Value, ValueList,
 };
 
 use super::sweep::{Legalizer, Node, Rewrite, one};
@@ -19,6 +19,12 @@ impl Legalizer<'_> {
         let tail = if types.iter().any(|ty| ty.is_ptr()) { Tail::No } else { Tail::May };
         let site = CallSite { signature: Signature::new(types, result).into(), attrs: FnAttrs::NOUNWIND, tail };
         Some(self.call(site, callee, args).collect())
+    }
+
+    pub fn resume(&mut self, exception: Value) -> Rewrite {
+        let results = self.call_for("_Unwind_Resume", &[exception], Shape::Void)?;
+        self.inst(Op::Unreachable, &[], &[], &[]);
+        Some(results)
     }
 
     /// Calls the variant of a libm function for the instruction's type.

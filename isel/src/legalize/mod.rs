@@ -49,7 +49,7 @@ mod switch;
 mod vector;
 
 use ir::edges::EdgeEdits;
-use ir::{Function, Op};
+use ir::{Function, Op, unwinding};
 
 pub use check::check;
 pub(crate) use check::is_legal;
@@ -61,6 +61,7 @@ use sweep::Legalizer;
 
 pub fn run(func: &mut Function, cx: &Context) -> ir::Result<()> {
     indirect::merge_branches(func);
+    unwinding::unwinders(func).iter().for_each(|(&pad, invokes)| unwinding::separate_pads(func, pad, invokes));
     let mut edits = EdgeEdits::default();
     for block in func.blocks().collect::<Vec<_>>() {
         if !edits.fold_terminator(func, block) && func.op(func.terminator(block)) == Op::Switch {

@@ -230,7 +230,8 @@ impl<'a> Legalizer<'a> {
         if self.build_address_vectors(inst) {
             return Ok(true);
         }
-        if matches!(op, Op::Call(_) | Op::InlineAsm(_) | Op::Return) {
+        let is_invoke = matches!(op, Op::Invoke(_)) && self.target.has_libraries();
+        if is_invoke || matches!(op, Op::Call(_) | Op::InlineAsm(_) | Op::Return) {
             return Ok(self.bridge(inst));
         }
         let mut node = Node::of(self, inst);
@@ -346,6 +347,7 @@ impl<'a> Legalizer<'a> {
             Op::MemCopy(access) | Op::MemMove(access) | Op::MemSet(access) => return self.bulk_memory(node, access),
             Op::Alloca { size, align } => return one(self.align_alloca(node.args[0], size, align)),
             Op::Intrinsic(intrinsic) => return self.intrinsic(node, intrinsic),
+            Op::Resume => return self.resume(node.args[0]),
             op if op.has_side_effects() => return None,
             _ => {}
         }

@@ -53,6 +53,9 @@ impl<T: Native> Listing<T> {
                 referenced.extend(labels.iter().copied());
             }
         }
+        for region in self.handlers.iter().flat_map(|handlers| &handlers.regions) {
+            referenced.extend([region.start, region.end].into_iter().chain(region.landing.map(|(pad, _)| pad)));
+        }
         referenced
     }
 

@@ -113,6 +113,7 @@ impl<T: Native> Listing<T> {
             }
         }
         code.unwind = unwind.into_iter().map(|(mark, rule)| (draft.offset(mark), rule)).collect();
+        code.handlers = self.handlers.as_ref().map(|all| Box::new(all.map(|label| draft.offset(draft.labels[label]))));
         code.labels = self.block_addresses.iter().map(|&(id, label)| (id, draft.offset(draft.labels[label]))).collect();
         code.lines = self.lines.clone().map(|mut lines| {
             rows.into_iter().for_each(|(mark, row)| lines.rows[row].offset = draft.offset(mark));

@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{Bank, FlagSet, Inst, PhysReg, Reg, RegSet, RegType};
+use crate::code::{Catalog, PadId};
 
 entity!(Label, "bb");
 entity!(DataId, "data");
@@ -21,6 +22,10 @@ pub struct MachineFunction<E: 'static> {
     pub data: PrimaryMap<DataId, Data>,
     /// Where each `blockaddress` points.
     pub labels: Vec<(GlobalId, Label)>,
+    pub personality: Option<GlobalId>,
+    pub catalog: Catalog,
+    /// For a block that ends in a call, what its pad catches.
+    pub pads: SecondaryMap<Label, Option<PadId>>,
     pub frame: FrameNeeds,
     pub align: Align,
     /// The physical registers that it writes, known after allocation.
@@ -35,7 +40,7 @@ pub struct MachineFunction<E: 'static> {
 
 pub struct Block<E: 'static> {
     pub params: SmallVec<[Reg; 2]>,
-    /// The last is a terminator.
+    /// The last is a terminator, or a call that returns to the first successor and unwinds to the second.
     pub insts: Vec<Inst<E>>,
     pub successors: SmallVec<[Label; 2]>,
     /// For the parameters of the block that this one jumps to.
@@ -156,7 +161,7 @@ impl<E> MachineFunction<E> {
     pub fn new(id: GlobalId, loc: Loc, align: Align) -> Self {
         // Entries for the physical registers, so that the virtual ones are numbered after them.
         let regs = (0..PhysReg::COUNT).map(|_| RegType { bank: Bank::Int, bits: 0 }).collect();
-        let (blocks, data, frame, texts, values, origins) = Default::default();
+        let (blocks, data, catalog, pads, frame, texts, values, origins) = Default::default();
         Self {
             id,
             loc,
@@ -164,6 +169,9 @@ impl<E> MachineFunction<E> {
             regs,
             data,
             labels: Vec::new(),
+            personality: None,
+            catalog,
+            pads,
             frame,
             align,
             written: RegSet::EMPTY,
@@ -176,6 +184,10 @@ impl<E> MachineFunction<E> {
 
     pub fn entry(&self) -> Label {
         Label(0)
+    }
+
+    pub fn has_pads(&self) -> bool {
+        self.catalog.pads().next().is_some()
     }
 
     /// Replaces the jump that ends a block by a copy of its destination, which must not branch.

@@ -171,6 +171,11 @@ impl<E> Inst<E> {
             && self.is_movable()
     }
 
+    /// Whether it only says what has arrived in some registers. Nothing that writes a register may go before it.
+    pub fn is_arrival<T: Target<Encoding = E>>(&self) -> bool {
+        self.form.is(T::MARKER) && self.args.iter().all(|arg| matches!(arg, Arg::Out(..)))
+    }
+
     /// The same instruction with another first argument.
     pub fn with_result(&self, result: Arg) -> Self {
         let mut inst = self.clone();

@@ -7,7 +7,7 @@ use ir::{Align, GlobalId, Loc, Result};
 use super::layout::Placed;
 use super::lines::{Lines, RowId};
 use super::{Address, Arg, Base, Block, Cond, Data, DataId, FrameNeeds, Framing, Inst, Kind, Label, MachineFunction};
-use crate::code::Unwind;
+use crate::code::{Handlers, PadId, Region, Unwind};
 use crate::{Frame, Native, Options};
 
 /// Of functions.
@@ -21,6 +21,7 @@ pub struct Listing<T: Native> {
     pub(super) block_addresses: Vec<(GlobalId, Label)>,
     /// Only a function with debug information has them.
     pub lines: Option<Lines>,
+    pub handlers: Option<Handlers<Label>>,
 }
 
 pub enum Item<E: 'static> {
@@ -59,6 +60,7 @@ impl<T: Native> Listing<T> {
             labels: Labels { next: machine.blocks.len() },
             has_frame: false,
             keeps_locs: frames.is_some(),
+            regions: machine.has_pads().then(Vec::new),
         };
         if machine.blocks[machine.entry()].framing == Framing::Without {
             writer.items.push(Item::Unwind(Unwind::RememberState));
@@ -75,19 +77,35 @@ impl<T: Native> Listing<T> {
             if block.framing == Framing::Builds {
                 writer.build_frame();
             }
-            writer.block(block, placed, order.get(position + 1).map(|next| next.label));
+            writer.block(block, placed, machine.pads[placed.label], order.get(position + 1).map(|next| next.label));
         }
+        let (regions, catalog) = (writer.finish_regions(), std::mem::take(&mut machine.catalog));
+        let handlers =
+            regions.zip(machine.personality).map(|(regions, personality)| Handlers { personality, regions, catalog });
         T::finish(&mut writer.items, &mut writer.labels, options);
         let (id, align, entry) = (machine.id, machine.align.max(CODE_ALIGN), machine.entry());
-        let mut listing =
-            Self { align, data: machine.data, block_addresses: machine.labels, ..Self::of_items(id, writer.items) };
+        let mut listing = Self {
+            align,
+            data: machine.data,
+            block_addresses: machine.labels,
+            handlers,
+            ..Self::of_items(id, writer.items)
+        };
         frames.into_iter().for_each(|frames| listing.add_lines(frames, entry));
         Ok(listing)
     }
 
     /// A listing of just these instructions.
     pub fn of_items(id: GlobalId, items: Vec<Item<T::Encoding>>) -> Self {
-        Self { id, align: CODE_ALIGN, items, data: PrimaryMap::new(), block_addresses: Vec::new(), lines: None }
+        Self {
+            id,
+            align: CODE_ALIGN,
+            items,
+            data: PrimaryMap::new(),
+            block_addresses: Vec::new(),
+            lines: None,
+            handlers: None,
+        }
     }
 }
 
@@ -98,6 +116,8 @@ struct Writer<T: Native> {
     /// What the unwinding rules so far say.
     has_frame: bool,
     keeps_locs: bool,
+    /// Only for a function with pads. The last is still open.
+    regions: Option<Vec<Region<Label>>>,
 }
 
 impl<T: Native> Writer<T> {
@@ -119,10 +139,16 @@ impl<T: Native> Writer<T> {
     }
 
     /// `next` is the block that follows in memory.
-    fn block(&mut self, block: &mut Block<T::Encoding>, placed: &Placed, next: Option<Label>) {
-        for inst in block.insts.drain(..) {
+    fn block(&mut self, block: &mut Block<T::Encoding>, placed: &Placed, pad: Option<PadId>, next: Option<Label>) {
+        let last = block.insts.len() - 1;
+        for (position, inst) in block.insts.drain(..).enumerate() {
             let (start, loc) = (self.items.len(), inst.loc);
             match (inst.form.kind, &block.successors[..]) {
+                (Kind::Call, &[normal, unwind]) if position == last => {
+                    self.call(inst, pad.map(|pad| (unwind, pad)));
+                    self.jump(normal, next);
+                }
+                (Kind::Call, _) => self.call(inst, None),
                 (Kind::Jump, &[target]) => self.jump(target, next),
                 (Kind::Branch, &[then, otherwise]) => self.branch(inst, [then, otherwise], placed, next),
                 (Kind::Exit, _) if self.has_frame => self.exit(inst, next),
@@ -153,6 +179,24 @@ impl<T: Native> Writer<T> {
             }
         }
         self.frame.expand(inst, &mut self.items, &mut self.labels);
+    }
+
+    /// A region lasts up to the next call that lands elsewhere.
+    fn call(&mut self, inst: Inst<T::Encoding>, landing: Option<(Label, PadId)>) {
+        if let Some(regions) = &mut self.regions
+            && regions.last().is_none_or(|open| open.landing != landing)
+        {
+            let start = regions.last().map_or_else(|| self.labels.fresh(), |open| open.end);
+            self.items.push(Item::Label(start));
+            regions.push(Region { start, end: self.labels.fresh(), landing });
+        }
+        self.inst(inst);
+    }
+
+    fn finish_regions(&mut self) -> Option<Vec<Region<Label>>> {
+        let regions = self.regions.take()?;
+        self.items.extend(regions.last().map(|open| Item::Label(open.end)));
+        Some(regions)
     }
 
     fn jump(&mut self, target: Label, next: Option<Label>) {

@@ -51,7 +51,9 @@ pub(super) fn run<T: Target>(_: &T, machine: &mut MachineFunction<T::Encoding>) 
     sunk.reverse();
     sunk.sort_by_key(|&(to, _)| to);
     for arrivals in sunk.chunk_by(|a, b| a.0 == b.0) {
-        machine.blocks[arrivals[0].0].insts.splice(..0, arrivals.iter().map(|(_, inst)| inst.clone()));
+        let insts = &mut machine.blocks[arrivals[0].0].insts;
+        let top = usize::from(insts[0].is_arrival::<T>());
+        insts.splice(top..top, arrivals.iter().map(|(_, inst)| inst.clone()));
     }
 }
 

@@ -9,7 +9,7 @@ use isel::code::{Field, MachineCode, Reference, Via};
 use super::architecture::Architecture;
 use super::plan::{Item, Plan, SectionId};
 use super::section::Section;
-use super::{error_at, unwind};
+use super::{error_at, exceptions, unwind};
 
 /// Code reaches no further, and the limit keeps a few characters of input from filling the memory.
 const MAX_STORED_SIZE: u64 = 1 << 31;
@@ -19,7 +19,7 @@ const MAX_ZEROS_SIZE: u64 = 1 << 47;
 
 #[derive(Clone)]
 pub struct Image<'m> {
-    /// Those of the plan, then the unwind table.
+    /// Those of the plan, then the tables for exceptions and unwinding.
     pub sections: PrimaryMap<SectionId, Contents<'m>>,
     /// `None` for what the module does not define.
     pub places: SecondaryMap<GlobalId, Option<Place>>,
@@ -74,6 +74,14 @@ pub enum Encoding {
     Code(Field),
 }
 
+impl Fixup {
+    /// `size` bytes of data that give the distance to a place, whichever symbol the linker prefers for what lies there.
+    pub fn distance(offset: u64, size: u8, to: Place) -> Self {
+        let (encoding, target) = (Encoding::Distance { size }, Target::Section(to.section));
+        Self { offset, encoding, target, via: Via::Direct, addend: to.offset as i64 }
+    }
+}
+
 impl Encoding {
     pub fn is_relative(self) -> bool {
         matches!(self, Self::Distance { .. }) || matches!(self, Self::Code(field) if field.is_relative())
@@ -112,6 +120,12 @@ impl<'m> Contents<'m> {
         Some(offset)
     }
 
+    /// Gives the offset of the bytes.
+    pub fn append(&mut self, bytes: &[u8]) -> u64 {
+        self.bytes.extend(bytes);
+        std::mem::replace(&mut self.size, self.bytes.len() as u64)
+    }
+
     fn write(&mut self, offset: u64, bytes: &[u8]) {
         self.bytes[offset as usize..][..bytes.len()].copy_from_slice(bytes);
     }
@@ -122,13 +136,15 @@ impl<'m> Image<'m> {
         let mut image = Self { sections: PrimaryMap::new(), places: SecondaryMap::new() };
         let placed = image.lay_out(plan, code, arch)?;
 
-        let mut functions = Vec::new();
+        let (mut functions, mut tables) = (Vec::new(), exceptions::Tables::default());
         for (item, place) in placed {
             match item.data() {
                 Some(chunks) => image.write_data(plan, place, &chunks)?,
                 None => {
-                    image.write_code(plan, place, &code[item.global]);
-                    functions.push((place, &code[item.global].unwind[..]));
+                    let code = &code[item.global];
+                    image.write_code(plan, place, code);
+                    let links = code.handlers.as_ref().map(|handlers| tables.add(&mut image, place, handlers));
+                    functions.push(unwind::Entry { place, rules: &code.unwind, links });
                 }
             }
         }

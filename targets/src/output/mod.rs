@@ -7,6 +7,7 @@ pub(crate) mod architecture;
 pub(crate) mod assembly;
 pub(crate) mod dwarf;
 pub(crate) mod elf;
+pub(crate) mod exceptions;
 pub(crate) mod image;
 pub(crate) mod plan;
 pub(crate) mod section;

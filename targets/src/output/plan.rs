@@ -134,7 +134,10 @@ impl<'m> Plan<'m> {
         let entries = arrays.into_iter().flat_map(|(array, structors)| {
             structors.iter().map(move |structor| {
                 let item = Item { global: structor.function, align: Align::at_least(8), contents: Contents::Entry };
-                (Section::of_structors(array, structor.priority), item)
+                // The initializer of an inline variable goes with that variable's comdat, and so must its entry.
+                let function = &module.globals[structor.function];
+                let comdat = function.comdat.as_deref().filter(|_| function.linkage.is_local());
+                (Section { comdat, ..Section::of_structors(array, structor.priority) }, item)
             })
         });
 

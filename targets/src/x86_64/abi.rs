@@ -110,7 +110,7 @@ pub fn refuse_ymm_arguments(sel: &Selector) -> Result<()> {
     };
     check(&func.signature, Some(func.id), sel.machine.loc)?;
     func.all_insts().try_for_each(|inst| match (func.op(inst), func.args(inst)) {
-        (Op::Call(site), &[callee, ..]) => {
+        (Op::Call(site) | Op::Invoke(site), &[callee, ..]) => {
             let named = match func.as_constant(callee) {
                 Some(&Constant::Address(Symbol::Global(id), 0)) => Some(id),
                 _ => None,

@@ -105,6 +105,10 @@ pub(super) struct Facts {
     pub needs_own_frame: bool,
     /// It recurses, has labels, reads variadic arguments, or makes a call that depends on which function makes it.
     is_bound_to_place: bool,
+    /// It makes a `noduplicate` call, so it can only be moved into its one caller.
+    pub is_unique: bool,
+    /// What its landing pads need, if it has any.
+    pub personality: Option<GlobalId>,
 }
 
 impl Callee {
@@ -113,8 +117,8 @@ impl Callee {
     }
 
     /// Whether the body does in the caller what the call would.
-    pub(super) fn fits(&self, module: &Module, caller: GlobalId, site: &CallSite) -> bool {
-        let (ours, theirs) = (module.declaration(self.func.id), module.declaration(caller));
+    pub(super) fn fits(&self, module: &Module, caller: &Function, site: &CallSite) -> bool {
+        let (ours, theirs) = (module.declaration(self.func.id), module.declaration(caller.id));
         let (declared, given) = (&*self.func.signature, &site.signature);
         let passes_alike = |(a, b): (&Param, &Param)| a.shape == b.shape && a.byval.is_some() == b.byval.is_some();
         let spare_args = given.params.len().checked_sub(declared.params.len());
@@ -127,7 +131,7 @@ impl Callee {
             && declared.params.iter().zip(&given.params).chain([(&declared.result, &given.result)]).all(passes_alike)
             && ours.kernel.is_none()
             && !ours.attrs.contains(FnAttrs::RETURNS_TWICE)
-            && ours.personality.is_none_or(|personality| theirs.personality == Some(personality))
+            && self.facts().personality.zip(caller.personality).is_none_or(|(ours, theirs)| ours == theirs)
             && runs_wherever(&ours.target, &theirs.target)
             && !self.facts().is_bound_to_place
     }
@@ -152,6 +156,8 @@ impl Facts {
             is_one_block: func.blocks().count() == 1,
             frame_bytes: 0,
             needs_own_frame: false,
+            is_unique: false,
+            personality: None,
             is_bound_to_place: !func.labels.is_empty() || func.referenced_globals().any(|(id, _)| id == func.id),
         };
         for inst in func.all_insts() {
@@ -162,8 +168,10 @@ impl Facts {
                 },
                 Op::Intrinsic(Intrinsic::FrameAddress | Intrinsic::ReturnAddress) => facts.needs_own_frame = true,
                 Op::Intrinsic(Intrinsic::VaStart) => facts.is_bound_to_place = true,
+                Op::LandingPad { .. } | Op::Resume => facts.personality = func.personality,
                 Op::Call(call) | Op::Invoke(call) => {
                     let site = &func.calls[call];
+                    facts.is_unique |= site.attrs.contains(FnAttrs::NODUPLICATE);
                     facts.is_bound_to_place |= site.tail == Tail::Must || site.attrs.contains(FnAttrs::RETURNS_TWICE);
                 }
                 _ => {}

@@ -1,6 +1,7 @@
 //! Before: a call of a finished function. After: a copy of its body, where that is small or the only one needed.
 
 mod callee;
+mod pads;
 mod splice;
 
 pub(super) use callee::{Callee, Callees};
@@ -9,6 +10,7 @@ pub(super) use splice::move_to_top;
 use super::copy::BodyCopy;
 use super::{Signs, Subject};
 use crate::analysis::{Address, Frequencies, Loops, Probabilities, Root};
+use crate::unwinding::{self, Unwinders};
 use crate::{
     Align, Builder, CastOp, Constant, FnAttrs, Function, InstId, Intrinsic, Layout, Loc, Module, Op, Tail, Type, Value,
     ValueList,
@@ -57,7 +59,9 @@ fn inline_calls(subject: &mut Subject, required: FnAttrs) {
     let (module, callees) = (subject.module, subject.callees);
     let mut sites = sites(subject, required);
     let func = &mut *subject.func;
+    let mut unwinders = Unwinders::default();
     if !sites.is_empty() {
+        unwinders = unwinding::unwinders(func);
         // Splitting the entry block must leave the slots in it.
         let slots: Vec<_> = func.insts(func.entry()).filter(|&inst| func.slot_size(inst).is_some()).collect();
         move_to_top(func, &slots);
@@ -73,7 +77,16 @@ fn inline_calls(subject: &mut Subject, required: FnAttrs) {
         };
         if is_wanted {
             let passes_function = func.args(site.call)[1..].iter().any(|&arg| func.as_global(arg).is_some());
+            // The body takes over the pad of an `invoke`, which must then be its own.
+            if let Some((pad, invokes)) =
+                func.targets(site.call).get(1).and_then(|pad| unwinders.swap_remove_entry(pad))
+            {
+                unwinding::separate_pads(func, pad, &invokes);
+            }
             let calls = splice::replace_call(func, site.call, callee);
+            for &call in &calls {
+                func.targets(call).get(1).inspect(|&&pad| unwinders.entry(pad).or_default().push(call));
+            }
             if passes_function && site.depth < MAX_DEPTH {
                 sites.extend(calls.into_iter().map(|call| Site { call, depth: site.depth + 1, ..site }));
             }
@@ -109,12 +122,14 @@ fn callee_of<'c>(
     func: &Function,
     call: InstId,
 ) -> Option<(&'c Callee, FnAttrs)> {
-    let Op::Call(site) = func.op(call) else { return None };
+    let (Op::Call(site) | Op::Invoke(site)) = func.op(call) else { return None };
     let (site, callee) = (&func.calls[site], callees.get(func.as_global(func.args(call)[0])?)?);
     let attrs = site.attrs | module.declaration(callee.func.id).attrs;
     let is_allowed = attrs.contains(FnAttrs::ALWAYSINLINE)
         || !attrs.intersects(FnAttrs::NOINLINE | FnAttrs::OPTNONE) && callee.is_safe_in(module, func.id);
-    (is_allowed && site.tail != Tail::Must && callee.fits(module, func.id, site)).then_some((callee, attrs))
+    let may_be_copied = || !callee.facts().is_unique || callees.sole_caller(callee.func.id) == Some(func.id);
+    (is_allowed && site.tail != Tail::Must && callee.fits(module, func, site) && may_be_copied())
+        .then_some((callee, attrs))
 }
 
 fn pays(func: &Function, site: &Site, callee: &Callee, callees: &Callees, attrs: FnAttrs) -> bool {

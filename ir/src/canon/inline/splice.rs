@@ -1,13 +1,17 @@
 //! Puts a callee's body in the place of a call.
 
-use super::Callee;
+use super::{Callee, pads};
 use crate::canon::copy::BodyCopy;
+use crate::unwinding::drop_unwind_edge;
 use crate::{
     Access, Align, BlockId, Builder, CastOp, Function, InstId, Intrinsic, Op, Position, Tail, Type, Value, ValueList,
 };
 
-/// Gives the calls in the copy. What follows the call may be left unreachable.
+/// Gives the calls and `invoke`s in the copy. What follows the call may be left unreachable.
+/// The pad of an `invoke` must have no other predecessor and no phi.
 pub(super) fn replace_call(func: &mut Function, call: InstId, callee: &Callee) -> Vec<InstId> {
+    let pad = func.op(call).is_terminator().then(|| drop_unwind_edge(func, call));
+    func.personality = func.personality.or(callee.facts().personality);
     let Op::Call(site) = func.op(call) else { unreachable!("only a call is inlined") };
     let (args, copies) = arguments(func, call, &callee.func);
     let keeps_tails = func.calls[site].tail.is_allowed() && copies.is_empty();
@@ -25,7 +29,7 @@ pub(super) fn replace_call(func: &mut Function, call: InstId, callee: &Callee) -
     BodyCopy::new(&callee.func, &callee.facts().outline, &args).build(func, head, |func, inst| {
         match func.op(inst) {
             Op::Alloca { .. } if is_slot.next() == Some(true) => slots.push(inst),
-            Op::Call(_) => calls.push(inst),
+            Op::Call(_) | Op::Invoke(_) | Op::LandingPad { .. } | Op::Resume => calls.push(inst),
             Op::Return => returns.push(inst),
             _ => {}
         }
@@ -40,6 +44,9 @@ pub(super) fn replace_call(func: &mut Function, call: InstId, callee: &Callee) -
             func.calls[site].tail = Tail::No;
         }
     }
+
+    pad.into_iter().for_each(|pad| pads::unwind_to(func, pad, &calls));
+    calls.retain(|&inst| matches!(func.op(inst), Op::Call(_) | Op::Invoke(_)));
 
     let results = join_returns(func, call, &returns, rest);
     let mut build = Builder::before(func, call);

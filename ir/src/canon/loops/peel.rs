@@ -22,9 +22,11 @@ pub(super) struct Peeler {
 /// `None` if the blocks must not be copied.
 pub(super) fn size_of_copy(func: &Function, blocks: &[BlockId]) -> Option<usize> {
     let size = |inst| match func.op(inst) {
-        Op::Call(call) if func.calls[call].attrs.intersects(FnAttrs::CONVERGENT | FnAttrs::RETURNS_TWICE) => None,
+        _ if func.call_attrs(inst).intersects(FnAttrs::CONVERGENT | FnAttrs::RETURNS_TWICE | FnAttrs::NODUPLICATE) => {
+            None
+        }
         Op::InlineAsm(asm) if func.asms[asm].side_effects => None,
-        Op::Invoke(_) | Op::IndirectBr | Op::Alloca { .. } => None,
+        Op::Invoke(_) | Op::LandingPad { .. } | Op::IndirectBr | Op::Alloca { .. } => None,
         _ => Some(size_of(func, inst)),
     };
     blocks.iter().flat_map(|&block| func.insts(block)).map(size).sum()

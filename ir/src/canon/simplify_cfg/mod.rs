@@ -2,6 +2,7 @@
 //! and several tests of a value that can be one.
 
 mod empty_blocks;
+mod invokes;
 mod ranges;
 mod terminators;
 
@@ -13,7 +14,8 @@ const MAX_ROUNDS: usize = 4;
 pub(super) fn run(subject: &mut Subject) {
     for _ in 0..MAX_ROUNDS {
         let mut changed = false;
-        for step in [terminators::simplify, empty_blocks::bypass, merge_blocks::merge, ranges::merge] {
+        for step in [invokes::simplify, terminators::simplify, empty_blocks::bypass, merge_blocks::merge, ranges::merge]
+        {
             subject.edit_control_flow(|func, cfg| {
                 let has_edited = step(func, cfg);
                 changed |= has_edited;

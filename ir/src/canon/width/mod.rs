@@ -109,10 +109,8 @@ impl Tree {
             }
             let node = node_of(func, inst);
             let visits = args.len() + node.map_or(0, |node| func.use_count(node) as usize);
-            // The result of an `invoke` has no place at which it could be cast.
-            let is_invoked = |&arg| func.def_inst(arg).is_some_and(|def| func.op(def).is_terminator());
             let is_in_reach = node.is_some() || self.search.reach == Reach::Web;
-            if visits <= budget && is_in_reach && admit(inst) && !args.iter().any(is_invoked) {
+            if visits <= budget && is_in_reach && admit(inst) {
                 budget -= visits;
                 self.members.push(inst);
                 candidates.extend(args.iter().filter_map(|&arg| node_inst(func, arg)));

@@ -9,8 +9,8 @@ use super::outline::{Item, ItemKind};
 use super::symbols::{Meaning, symbol_name};
 use super::{Parser, Scope, map_in_parallel};
 use crate::{
-    Align, Declaration, Diagnostic, Global, GlobalId, GlobalKind, Linkage, Loc, Module, Result, Signature, Structor,
-    TlsModel, Variable, Visibility,
+    Align, Declaration, Diagnostic, FnAttrs, Global, GlobalId, GlobalKind, Linkage, Loc, Module, Result, Signature,
+    Structor, TlsModel, Variable, Visibility,
 };
 
 /// What the reader of a body needs from its header.
@@ -19,6 +19,7 @@ pub struct Header<'i, 'a> {
     pub item: &'i Item<'a>,
     pub signature: Arc<Signature>,
     pub param_names: Vec<Option<Token<'a>>>,
+    pub personality: Option<GlobalId>,
     pub opening_brace: Loc,
     /// Where the node of its `!dbg` is written.
     pub debug_node: Option<Loc>,
@@ -223,15 +224,22 @@ impl<'a> Parser<'_, 'a> {
         {
             declaration.complete_intrinsic(&name);
         }
-        if let GlobalKind::Function(declaration) = &mut global.kind
-            && self.eat("personality")
+        if global.cpu_intrinsic().is_some()
+            && let GlobalKind::Function(declaration) = &mut global.kind
         {
+            declaration.attrs |= FnAttrs::NOUNWIND;
+        }
+        let mut personality = None;
+        if self.eat("personality") {
             let loc = self.token.loc;
-            declaration.personality = Some(address(&self.typed_constant()?, loc)?.0);
+            personality = Some(address(&self.typed_constant()?, loc)?.0);
             self.skip_attachments()?;
         }
         let (opening_brace, debug_node) = (self.token.loc, self.debug_node);
-        Ok((global, has_body.then_some(Header { id, item, signature, param_names, opening_brace, debug_node })))
+        Ok((
+            global,
+            has_body.then_some(Header { id, item, signature, param_names, personality, opening_brace, debug_node }),
+        ))
     }
 
     fn signature(&mut self) -> Result<(Signature, Vec<Option<Token<'a>>>)> {

@@ -15,8 +15,8 @@ pub struct BodyPrinter<'p, 'm> {
     pub edge_counts: FxHashMap<(BlockId, BlockId), usize>,
     /// The aggregates that are not taken apart where they are made: those of `invoke` and `musttail`.
     pub whole_results: FxHashMap<InstId, String>,
-    /// The `invoke`s of aggregates that continue in each block.
-    arrivals: FxHashMap<BlockId, Vec<InstId>>,
+    /// For a block, the `invoke` of an aggregate that continues in it.
+    arrivals: FxHashMap<BlockId, InstId>,
 }
 
 impl<'p, 'm> BodyPrinter<'p, 'm> {
@@ -28,9 +28,7 @@ impl<'p, 'm> BodyPrinter<'p, 'm> {
             if invokes_aggregate(func, last) {
                 let name = body.temporary();
                 body.whole_results.insert(last, name);
-                if !body.names.edge_blocks.contains_key(&block) {
-                    body.arrivals.entry(func.targets(last)[0]).or_default().push(last);
-                }
+                body.arrivals.insert(func.targets(last)[0], last);
             }
         }
         body
@@ -55,21 +53,8 @@ impl<'p, 'm> BodyPrinter<'p, 'm> {
                     self.take_apart(&param.shape, name, &mut values);
                 }
             }
-            for inst in func.insts(block) {
-                if func.op(inst) != Op::Phi {
-                    self.arrivals
-                        .remove(&block)
-                        .into_iter()
-                        .flatten()
-                        .for_each(|invoke| self.take_apart_invoke(invoke));
-                }
-                self.instruction(inst);
-            }
-            if let Some(edge) = self.names.edge_blocks.get(&block) {
-                put!(self.printer.out, "{edge}:\n");
-                self.take_apart_invoke(func.terminator(block));
-                put!(self.printer.out, "  br {}\n", self.label(func.successors(block)[0]));
-            }
+            self.arrivals.remove(&block).into_iter().for_each(|invoke| self.take_apart_invoke(invoke));
+            func.insts(block).for_each(|inst| self.instruction(inst));
         }
     }
 

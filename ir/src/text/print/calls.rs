@@ -33,8 +33,7 @@ impl BodyPrinter<'_, '_> {
             self.value(callee)
         );
         if let [normal, unwind] = *func.targets(inst) {
-            let normal = self.names.edge_blocks.get(&func.block_of(inst)).unwrap_or(&self.names.blocks[normal]);
-            put!(text, " to label %{normal} unwind {}", self.label(unwind));
+            put!(text, " to {} unwind {}", self.label(normal), self.label(unwind));
         }
         text
     }

@@ -126,7 +126,7 @@ impl Printer<'_> {
         if global.align != Align::ONE {
             put!(tail, " align {}", global.align.bytes());
         }
-        declaration.personality.iter().for_each(|&id| put!(tail, " personality {}", self.pointer(id, 0)));
+        body.and_then(|func| func.personality).inspect(|&id| put!(tail, " personality {}", self.pointer(id, 0)));
 
         let ellipsis = signature.fixed_params.map(|_| "...".to_owned());
         let params = signature.params.iter().map(signatures::param);

@@ -3,6 +3,7 @@
 use super::body::BodyPrinter;
 use super::{list, put, when};
 use crate::text::spelling;
+use crate::unwinding::Clause;
 use crate::{Access, AddrSpace, AtomicOrdering, Flags, InstId, Op, Scalar, Shape, SyncScope, Tail, Type};
 
 impl BodyPrinter<'_, '_> {
@@ -43,6 +44,13 @@ impl BodyPrinter<'_, '_> {
             (_, 0) => Shape::Void,
             (_, 1) => func.ty(func.result(inst)).into(),
             _ => self.tuple(func.results(inst).map(|result| func.ty(result))),
+        }
+    }
+
+    fn clause(&mut self, clause: Clause) -> String {
+        match clause {
+            Clause::Catch(ty) => format!(" catch {}", self.typed(ty)),
+            Clause::Filter(types) => format!(" filter [{} x ptr] [{}]", types.len(), self.typed_list(types)),
         }
     }
 
@@ -100,7 +108,7 @@ impl BodyPrinter<'_, '_> {
             (Op::VaArg, _) => format!("{}, {result}", self.typed_list(args)),
             (Op::Phi, _) => format!("{result} {}", self.incoming(inst)),
             (Op::LandingPad { cleanup }, _) => {
-                let clauses: String = args.iter().map(|&caught| format!(" catch {}", self.typed(caught))).collect();
+                let clauses: String = func.clauses(inst).map(|clause| self.clause(clause)).collect();
                 format!("{result}{}{clauses}", when(cleanup, " cleanup"))
             }
             (Op::Switch, &[value, ref cases @ ..]) if !targets.is_empty() => {
@@ -128,8 +136,7 @@ impl BodyPrinter<'_, '_> {
         let block = func.block_of(phi);
         for (from, value) in func.incoming(phi) {
             let value = self.value(value);
-            let edge_block = self.names.edge_blocks.get(&from).filter(|_| func.successors(from)[0] == block);
-            let entry = format!("[ {value}, %{} ]", edge_block.unwrap_or(&self.names.blocks[from]));
+            let entry = format!("[ {value}, %{} ]", self.names.blocks[from]);
             entries.extend(std::iter::repeat_n(entry, self.edge_counts.get(&(from, block)).copied().unwrap_or(1)));
         }
         list(entries)

@@ -29,8 +29,6 @@ pub fn identifier(name: &[u8]) -> String {
 pub struct Names {
     pub values: SecondaryMap<Value, String>,
     pub blocks: SecondaryMap<BlockId, String>,
-    /// For an `invoke` whose aggregate result a phi needs: a block on the normal edge that takes it apart.
-    pub edge_blocks: FxHashMap<BlockId, String>,
     taken: FxHashSet<String>,
     /// The last suffix that was tried for each name.
     suffixes: FxHashMap<String, u32>,
@@ -60,11 +58,6 @@ impl Names {
                 let fallback = invokes_aggregate(func, inst).then_some("leaf");
                 for value in func.results(inst).filter(|&value| fallback.is_none() || func.use_count(value) > 0) {
                     names.values[value] = names.assign(value_name(value).or(fallback));
-                }
-                let is_phi_beyond = |user| func.op(user) == Op::Phi && func.block_of(user) == func.targets(inst)[0];
-                if fallback.is_some() && func.results(inst).any(|value| func.users(value).any(is_phi_beyond)) {
-                    let name = names.unique("edge");
-                    names.edge_blocks.insert(block, name);
                 }
             }
         }

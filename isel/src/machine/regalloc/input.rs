@@ -294,7 +294,7 @@ impl ra::Function for Input {
     }
 
     fn is_branch(&self, inst: ra::Inst) -> bool {
-        matches!(self.insts[inst.index()].kind, Kind::Jump | Kind::Branch | Kind::IndirectJump)
+        self.blocks[self.insts[inst.index()].block].insts.end == inst.index() + 1 && !self.is_ret(inst)
     }
 
     fn inst_operands(&self, inst: ra::Inst) -> &[ra::Operand] {

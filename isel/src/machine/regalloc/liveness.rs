@@ -36,12 +36,14 @@ pub(super) struct Range {
     pub hint: Option<PhysReg>,
     /// It crosses neither an edge nor a call.
     pub is_local: bool,
+    /// It outlives its last instruction, which ends a block.
+    leaves_block: bool,
 }
 
 impl Range {
     /// The instructions that it is live both before and after.
     pub fn crossed(&self) -> Span {
-        self.points.start..self.points.end - 1
+        self.points.start..self.points.end - usize::from(!self.leaves_block)
     }
 }
 
@@ -142,13 +144,22 @@ impl Scan<'_> {
         let block = &self.input.blocks[self.block];
         let goes_on = |range: &Range| range.points.start == block.insts.end && range.zone == block.zone;
         if !self.first_range[var].expand().is_some_and(|range| goes_on(&self.ranges[range])) {
-            self.start_range(var, block.insts.end).is_local = false;
+            let range = self.start_range(var, block.insts.end);
+            (range.is_local, range.leaves_block) = (false, true);
         }
     }
 
     fn start_range(&mut self, var: Var, end: Point) -> &mut Range {
         let zone = self.input.blocks[self.block].zone;
-        let range = self.ranges.push(Range { points: end..end, zone, var, weight: 0.0, hint: None, is_local: true });
+        let range = self.ranges.push(Range {
+            points: end..end,
+            zone,
+            var,
+            weight: 0.0,
+            hint: None,
+            is_local: true,
+            leaves_block: false,
+        });
         (self.first_range[var], self.open_in[var]) = (range.into(), self.block.into());
         &mut self.ranges[range]
     }

@@ -41,7 +41,8 @@ pub(super) fn run<T: Native>(target: &T, machine: &mut MachineFunction<T::Encodi
     let planned = options.enables("homes").then(|| by_plan::<T>(machine, supply, options)).flatten();
     let (input, recipes, output) = planned.unwrap_or_else(|| {
         let (input, recipes) = Input::new(machine, Constants::Spilled);
-        let backtracks = options.optimizes() && !options.enables("homes");
+        // Ion may move a value into the register in which a result or an exception is about to be announced.
+        let backtracks = options.optimizes() && !options.enables("homes") && !machine.has_pads();
         let algorithm = if backtracks { ra::Algorithm::Ion } else { ra::Algorithm::Fastalloc };
         let settings = ra::RegallocOptions { verbose_log: false, validate_ssa: cfg!(debug_assertions), algorithm };
         let output = ra::run(&input, &supply.environment(), &settings).expect("the selector's constraints can be met");

@@ -31,12 +31,18 @@ pub(super) fn apply<T: Native>(
         }
     };
     for block in machine.blocks.values_mut() {
-        for mut inst in block.insts.drain(..) {
+        for (position, mut inst) in block.insts.drain(..).enumerate() {
             // The moves after one instruction go in with those before the next, since a terminator has none after it.
             while let Some(&(_, ra::Edit::Move { from, to })) =
                 edits.next_if(|(at, _)| *at <= ra::ProgPoint::before(index))
             {
                 keep(Inst { loc: inst.loc, ..copy(to, from) }, &mut allocated);
+            }
+            if position == 0 && inst.is_arrival::<T>() {
+                let spares = |moved: &Inst<_>| {
+                    !inst.args.iter().any(|arg| matches!(*arg, Arg::Out(_, reg) if moved.overwritten().contains(reg)))
+                };
+                assert!(allocated.iter().all(spares), "a move overwrites what has just arrived");
             }
             let allocations = output.inst_allocs(index);
             if !matches!(allocations, &[only] if recipe(only).is_some()) {

@@ -126,12 +126,17 @@ impl<T: Native> Selector<'_, T> {
             fixed.push(Arg::In(T::address_of(self, memory), pointer));
         }
         let results = leaves([&site.signature.result], func.results(call));
-        let emit = |sel: &mut Self, fixed: &[Arg]| {
-            let mut fixed = Fixed::from_slice(fixed);
-            sel.destroy(plan.destroyed, &mut fixed);
-            T::call(sel, func.args(call)[0], CallKind::Returning, &plan, &fixed);
-        };
-        self.receive(&results, &plan.results, memory, fixed, emit);
+        let (inputs, mut after_invoke) = (fixed.len(), None);
+        self.receive(&results, &plan.results, memory, fixed, |sel, fixed| {
+            let is_invoke = func.op(call).is_terminator();
+            let (own, arrivals) = fixed.split_at(if is_invoke { inputs } else { fixed.len() });
+            let mut own = Fixed::from_slice(own);
+            sel.destroy(plan.destroyed, &mut own);
+            T::call(sel, func.args(call)[0], CallKind::Returning, &plan, &own);
+            after_invoke = is_invoke.then_some(sel.code.len());
+            sel.mark_arrivals(arrivals);
+        });
+        after_invoke.into_iter().for_each(|rest| self.finish_invoke(call, rest));
         Ok(())
     }
 
@@ -330,7 +335,7 @@ impl<T: Native> Selector<'_, T> {
         }
     }
 
-    fn arriving(&mut self, ty: Type, from: PhysReg, fixed: &mut Fixed) -> Reg {
+    pub(super) fn arriving(&mut self, ty: Type, from: PhysReg, fixed: &mut Fixed) -> Reg {
         let reg = self.new_reg(RegType::of(ty));
         fixed.push(Arg::Out(reg, from));
         reg

@@ -10,6 +10,7 @@ mod edges;
 mod emit;
 mod inherited;
 mod lanes;
+mod pads;
 mod patterns;
 mod plan;
 mod slots;
@@ -85,6 +86,7 @@ pub(super) fn run<T: Target>(
     let global = &cx.module.globals[func.id];
     let GlobalKind::Function(declaration) = &global.kind else { unreachable!("a body belongs to a function") };
     let mut machine = MachineFunction::new(func.id, global.loc, global.align);
+    machine.personality = func.personality;
     machine.frame.wants_frame_pointer = declaration.attrs.contains(FnAttrs::FRAME_POINTER);
     machine.frame.links_leaf = declaration.attrs.contains(FnAttrs::LEAF_FRAME_POINTER);
     machine.frame.no_red_zone = declaration.attrs.contains(FnAttrs::NOREDZONE);

@@ -127,13 +127,9 @@ fn refusals_name_the_construct() {
     let cases = [
         ("%x = load volatile bfloat, ptr %a", "the type `bfloat`"),
         ("%x = load volatile i20000, ptr %a", "the type `i20000`"),
-        (
-            "invoke void %a() to label %b unwind label %c\nc:\n%e = landingpad {ptr, i32} cleanup\nunreachable\nb:",
-            "`invoke`",
-        ),
     ];
     for (body, what) in cases {
-        let text = format!("declare void @g()\ndefine void @f(ptr %a) personality ptr @g {{\n{body}\nret void\n}}");
+        let text = format!("define void @f(ptr %a) {{\n{body}\nret void\n}}");
         let error = compile(parse(&text), Mock::Rich).err().expect("the function is refused");
         assert_eq!(error.message, format!("{what} is not supported"));
         assert_ne!(error.loc, ir::Loc::UNKNOWN);

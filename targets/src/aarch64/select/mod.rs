@@ -45,7 +45,8 @@ pub fn instruction(sel: &mut Selector, inst: InstId) -> Result<()> {
         (Op::Unreachable, _) => _ = sel.effect(&UNREACHABLE, ()),
         (Op::Return, _) => sel.select_return(inst)?,
         (Op::Call(_), _) if let Some(name) = sel.cpu_intrinsic(inst) => system::call(sel, inst, name)?,
-        (Op::Call(site), _) => sel.select_call(inst, &func.calls[site])?,
+        (Op::Call(site) | Op::Invoke(site), _) => sel.select_call(inst, &func.calls[site])?,
+        (Op::LandingPad { .. }, _) => sel.select_pad(inst, [regs::x(0), regs::x(1)]),
         (Op::InlineAsm(asm), _) => {
             sel.barrier(inst, &func.asms[asm])?;
             sel.effect(&BARRIER, ());
@@ -95,6 +96,10 @@ fn intrinsic(sel: &mut Selector, inst: InstId, intrinsic: Intrinsic) -> Result<(
     let constant = |value| func.as_u64(value).expect("the verifier asks for a constant");
     let result = match (intrinsic, func.args(inst)) {
         (Intrinsic::StackSave, _) => sel.emit(&GET_RESERVED, (regs::SP,)),
+        (Intrinsic::TypeId, &[ty]) => {
+            let number = sel.type_number(ty);
+            integer(sel, number.0.into())
+        }
         (Intrinsic::ThreadLocalAddress, &[variable]) => constants::find_thread_local(sel, variable),
         (Intrinsic::FrameAddress, &[depth]) => calls::frame_record(sel, constant(depth))?,
         (Intrinsic::ReturnAddress, &[depth]) => {

@@ -28,7 +28,7 @@ pub use casts::{extend, low_bit};
 pub use constants::{constant, integer};
 pub use memory::{load_from, store_to};
 
-use super::{Features, Selector, forms};
+use super::{Features, Selector, forms, regs};
 
 pub fn instruction(sel: &mut Selector, inst: InstId) -> Result<()> {
     let func = sel.func;
@@ -40,7 +40,8 @@ pub fn instruction(sel: &mut Selector, inst: InstId) -> Result<()> {
         (Op::Unreachable, _) => _ = sel.effect(&forms::UNREACHABLE, ()),
         (Op::Return, _) => sel.select_return(inst)?,
         (Op::Call(_), _) if let Some(name) = sel.cpu_intrinsic(inst) => intrinsics::call(sel, inst, name)?,
-        (Op::Call(site), _) => sel.select_call(inst, &func.calls[site])?,
+        (Op::Call(site) | Op::Invoke(site), _) => sel.select_call(inst, &func.calls[site])?,
+        (Op::LandingPad { .. }, _) => sel.select_pad(inst, [regs::RAX, regs::RDX]),
         (Op::InlineAsm(asm), _) => sel.barrier(inst, &func.asms[asm])?,
         (Op::Binary(op), _) if op.is_division() => integer::divide(sel, inst, op),
         (Op::Overflow(op), &[a, b]) => carry::overflow(sel, inst, op, a, b),
@@ -95,6 +96,10 @@ fn intrinsic(sel: &mut Selector, inst: InstId, intrinsic: Intrinsic) -> Result<(
     let result = match (intrinsic, func.args(inst)) {
         (Intrinsic::StackSave, _) => stack::save(sel),
         (Intrinsic::StackGuard, _) => constants::from_thread(sel, stack::GUARD_OFFSET),
+        (Intrinsic::TypeId, &[ty]) => {
+            let number = sel.type_number(ty);
+            integer(sel, number.0.into())
+        }
         (Intrinsic::ThreadLocalAddress, &[variable]) => constants::find_thread_local(sel, variable),
         (Intrinsic::FrameAddress, &[depth]) => stack::frame_address(sel, constant(depth))?,
         (Intrinsic::ReturnAddress, &[depth]) => stack::return_address(sel, constant(depth))?,

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Body;
 use super::locals::Operand;
 use crate::text::parse::lexer::Kind;
-use crate::{BlockId, Diagnostic, Flags, Function, InstId, Op, Result, Shape, Value};
+use crate::{BlockId, Diagnostic, Flags, Function, InstId, Op, Result, Shape, Type, Value};
 
 /// The weights of the side of a branch that `llvm.expect` favours, and of the other. They are LLVM's.
 const LIKELY: u32 = 2000;
@@ -116,14 +116,19 @@ impl Body<'_, '_> {
     pub fn landing_pad(&mut self) -> Result<Operand> {
         let shape = self.parser.operand_shape()?;
         let cleanup = self.parser.eat("cleanup");
-        let mut caught = Vec::new();
-        while self.parser.eat("catch") {
-            caught.push(self.typed_value()?);
+        let mut clauses = Vec::new();
+        while let b"catch" | b"filter" = self.parser.word() {
+            let is_filter = self.parser.take().text == b"filter";
+            let loc = self.parser.token.loc;
+            let types = self.typed_operand()?;
+            let are_pointers = types.leaves().iter().all(|&ty| self.build.ty(ty) == Type::PTR);
+            if !are_pointers || is_filter == matches!(types, Operand::Value(_)) {
+                return Err(Diagnostic::new(loc, "'catch' takes a pointer, and 'filter' an array of pointers"));
+            }
+            clauses.extend(is_filter.then(|| self.build.int(Type::I32, types.leaves().len() as i64)));
+            clauses.extend(types.leaves());
         }
-        if self.parser.is("filter") {
-            return Err(self.parser.token.unsupported("the clause"));
-        }
-        Ok(self.emit_shaped(Op::LandingPad { cleanup }, Flags::empty(), &caught, &shape, &[]).1)
+        Ok(self.emit_shaped(Op::LandingPad { cleanup }, Flags::empty(), &clauses, &shape, &[]).1)
     }
 
     pub fn phi(&mut self) -> Result<Operand> {

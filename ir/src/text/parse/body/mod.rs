@@ -33,6 +33,7 @@ pub fn read<'a>(
 ) -> Result<(Function, Vec<Mark>)> {
     let length = header.item.end.0.saturating_sub(header.opening_brace.0) as usize;
     let mut func = Function::new(header.id, header.signature.clone());
+    func.personality = header.personality;
     func.reserve(length / BYTES_PER_INSTRUCTION);
     let entry = func.entry();
     let mut body = Body {
@@ -173,6 +174,7 @@ impl<'a> Body<'_, 'a> {
         }
         self.resolve_labels()?;
         self.drop_unclear_lifetimes();
+        crate::unwinding::split_normal_edges(&mut self.build);
         Ok(())
     }
 }
