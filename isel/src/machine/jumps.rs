@@ -22,7 +22,7 @@ pub(super) enum Twins {
 /// Redirects whatever leads to a block that only jumps, or to a twin that is merged. Gives the new destinations.
 pub(super) fn skip_blocks<E>(machine: &mut MachineFunction<E>, twins: Twins) -> SecondaryMap<Label, Option<Label>> {
     let mut destinations = side_table::<Label, Option<Label>>(machine.blocks.len());
-    let mut seen = FxHashMap::default();
+    let (mut seen, mut shared) = (FxHashMap::default(), Vec::new());
     for (label, block) in machine.blocks.iter().skip(1).rev().filter(|(_, block)| block.framing != Framing::Builds) {
         // An earlier block is not decided yet and is taken as it is, so an endless loop keeps a jump.
         let next = block.successors.first().map(|&next| destinations[next].unwrap_or(next));
@@ -31,12 +31,14 @@ pub(super) fn skip_blocks<E>(machine: &mut MachineFunction<E>, twins: Twins) -> 
             Kind::Jump if length == 1 => next,
             Kind::Jump | Kind::Exit | Kind::Halt if twins == Twins::Merged && length <= MAX_MERGED => {
                 let insts = &block.insts[..length - usize::from(kind == Kind::Jump)];
-                Some(*seen.entry((next, block.framing, block.is_cold, insts)).or_insert(label))
-                    .filter(|&twin| twin != label)
+                let kept = *seen.entry((next, block.framing, block.is_cold, insts)).or_insert(label);
+                (kept != label).then_some(kept).inspect(|&kept| shared.push(kept))
             }
             _ => None,
         };
     }
+    // The line of either twin would mislead, so a debugger is given the function's own.
+    shared.into_iter().for_each(|kept| machine.blocks[kept].insts.iter_mut().for_each(|inst| inst.loc = machine.loc));
     let redirect = |label: &mut Label| *label = destinations[*label].unwrap_or(*label);
     machine.blocks.values_mut().flat_map(|block| &mut block.successors).for_each(redirect);
     machine.labels.iter_mut().for_each(|(_, label)| redirect(label));

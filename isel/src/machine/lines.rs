@@ -67,7 +67,7 @@ impl<T: Native> Listing<T> {
         let body = self.body_start(&sites, entry);
         self.lend_sites(&mut sites);
 
-        let mut table = Table { rows: PrimaryMap::new(), statement: None };
+        let mut table = Table { rows: PrimaryMap::new(), start: frames.start, statement: None };
         let mut items = vec![Item::Row(table.add(frames.start, false))];
         for (index, (item, site)) in take(&mut self.items).into_iter().zip(sites).enumerate() {
             let row = match (&item, site) {
@@ -112,6 +112,8 @@ impl<T: Native> Listing<T> {
 
 struct Table {
     rows: PrimaryMap<RowId, Row>,
+    /// Later code that has this site belongs to no statement in particular.
+    start: Site,
     /// The last statement, unless a jump may have come in since.
     statement: Option<Site>,
 }
@@ -119,7 +121,7 @@ struct Table {
 impl Table {
     fn starts_statement(&self, site: Site) -> bool {
         let line = |site: Site| (site.point.file, site.point.line, site.frame);
-        !site.is_hoisted && site.point.line != 0 && self.statement.map(line) != Some(line(site))
+        !site.is_hoisted && site.point.line != 0 && site != self.start && self.statement.map(line) != Some(line(site))
     }
 
     fn needs_row(&self, site: Site) -> bool {
@@ -127,7 +129,7 @@ impl Table {
     }
 
     fn add(&mut self, site: Site, ends_prologue: bool) -> RowId {
-        let is_statement = ends_prologue || self.starts_statement(site);
+        let is_statement = self.rows.is_empty() || ends_prologue || self.starts_statement(site);
         if is_statement {
             self.statement = Some(site);
         }
