@@ -94,6 +94,8 @@ impl Legalizer<'_> {
         let mut bits = self.zero(int);
         for &(start, value) in image {
             let field = self.bits_of(value);
+            // A poison lane must not spoil its neighbours, which a store or a call keeps apart.
+            let field = if image.len() > 1 { self.freeze(field) } else { field };
             let field = self.binary_imm(BinOp::LShr, field, offset.saturating_sub(start));
             let field = self.resize(field, int, Signedness::Unsigned);
             let field = self.binary_imm(BinOp::Shl, field, start.saturating_sub(offset));

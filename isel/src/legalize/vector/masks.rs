@@ -151,6 +151,8 @@ impl Legalizer<'_> {
         }
         let weights: ValueList = (0..lanes).map(|lane| self.int(ty.element(), 1 << lane)).collect();
         let weights = self.join_lanes(&weights, ty);
+        // The bits may be lanes again later, so a poison lane must not spoil the sum.
+        let mask = self.freeze(mask);
         let kept = self.and(mask, weights);
         let sum = self.value(Op::Reduce(BinOp::Add), &[kept], ty.element());
         self.resize(sum, Type::I32, Signedness::Unsigned)
