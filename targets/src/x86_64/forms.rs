@@ -175,7 +175,9 @@ impl Group<Encoding> for Shift {
 mod intrinsics;
 mod vector;
 
+#[cfg(test)]
 pub use intrinsics::INTRINSICS;
+pub use intrinsics::Intrinsic;
 pub use vector::*;
 
 /// The forms that selection gives.

@@ -11,8 +11,18 @@ pub struct Intrinsic {
 }
 
 impl Intrinsic {
-    /// The name starts with the extension's.
+    /// The row for a call, whose last argument may be a constant.
+    pub fn find(name: &str, immediate: Option<u64>) -> Option<&'static Self> {
+        let mut rows = INTRINSICS.iter().filter(|row| row.name == name);
+        // A compare in SSE's encoding would ignore the upper bits of its predicate.
+        if name.contains(".cmp.") && immediate >= Some(8) { rows.next_back() } else { rows.next() }
+    }
+
+    /// The name starts with the extension's, unless the encoding is AVX's.
     pub fn needs(&self) -> (&'static str, Features) {
+        if self.form.roles() == AVX_COMPARE.roles() {
+            return ("avx", Features::AVX);
+        }
         let extensions = [
             ("sse3", Features::SSE3),
             ("ssse3", Features::SSSE3),
@@ -34,6 +44,7 @@ macro_rules! intrinsics {
 const TO_I32: Form = roles(&[Def(R32), RegOrMem(XMM)]);
 const TO_I64: Form = roles(&[Def(R64), RegOrMem(XMM)]);
 const CHECKSUM: Form = roles(&[Tied(R32), RegOrMem(R32)]);
+const AVX_COMPARE: Form = roles(&[Def(XMM), Use(XMM), RegOrMem(XMM), Imm]);
 const ORDERING: Form = roles(&[]).kind(Kind::Effect);
 
 #[rustfmt::skip]
@@ -62,6 +73,9 @@ pub static INTRINSICS: &[Intrinsic] = intrinsics! {
         "sse.cmp.ps" Cmpps "sse2.cmp.pd" Cmppd "sse41.dpps" Dpps "sse41.dppd" Dppd "sse41.mpsadbw" Mpsadbw;
     BINARY_IMM, _xmm_xmmm32_imm8: "sse.cmp.ss" Cmpss "sse41.round.ss" Roundss;
     BINARY_IMM, _xmm_xmmm64_imm8: "sse2.cmp.sd" Cmpsd "sse41.round.sd" Roundsd;
+    AVX_COMPARE, _xmm_xmm_xmmm128_imm8: "sse.cmp.ps" VEX_Vcmpps "sse2.cmp.pd" VEX_Vcmppd;
+    AVX_COMPARE, _xmm_xmm_xmmm32_imm8: "sse.cmp.ss" VEX_Vcmpss;
+    AVX_COMPARE, _xmm_xmm_xmmm64_imm8: "sse2.cmp.sd" VEX_Vcmpsd;
     // From memory it would take another lane.
     roles(&[Tied(XMM), Use(XMM), Imm]), _xmm_xmmm32_imm8: "sse41.insertps" Insertps;
     BY_XMM0, _xmm_xmmm128: "sse41.pblendvb" Pblendvb "sse41.blendvps" Blendvps "sse41.blendvpd" Blendvpd;

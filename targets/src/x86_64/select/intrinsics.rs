@@ -33,7 +33,8 @@ pub fn call(sel: &mut Selector, inst: InstId, full_name: &str) -> Result<()> {
     let func = sel.func;
     let (args, results) = (&func.args(inst)[1..], func.results(inst).collect::<Vec<_>>());
     let reader = FLAG_READERS.iter().find(|reader| reader.0 == name);
-    let defined = match INTRINSICS.iter().find(|row| row.name == reader.map_or(name, |reader| reader.1)) {
+    let immediate = args.last().and_then(|&last| func.as_u64(last));
+    let defined = match Intrinsic::find(reader.map_or(name, |reader| reader.1), immediate) {
         Some(row)
             if let (extension, needed) = row.needs()
                 && !sel.target.has(needed) =>
