@@ -81,6 +81,17 @@ impl Shape {
         }
     }
 
+    /// What LLVM gives a variable that names no alignment. Its optimizer counts on that, and marks accesses so.
+    pub fn preferred_align(&self, data: &DataLayout) -> Align {
+        let Layout { size, align } = self.layout(data);
+        match self {
+            _ if size > 16 => align.max(Align::at_least(16)),
+            Self::Struct(_) => align.max(Align::at_least(8)),
+            Self::Array(array) if array.length > 0 => array.element.preferred_align(data),
+            _ => align,
+        }
+    }
+
     pub fn as_value(&self) -> Option<Type> {
         match self {
             Self::Value(ty) => Some(*ty),

@@ -1,5 +1,5 @@
 ; RUN: -march=nvptx64
-; CHECK: .shared .align 4 .b8 tile[256];
+; CHECK: .shared .align 16 .b8 tile[256];
 ; CHECK: .extern .shared .align 16 .b8 dynamic[];
 ; CHECK: .visible .const .align 2 .u8 table[8] = {
 ; CHECK-NEXT: 1, 0, 2, 0, 3, 0, 4, 0

@@ -135,12 +135,19 @@ impl<'a> Parser<'_, 'a> {
                 let constant = self.take().text == b"constant" && !host_writes;
                 let shape = self.element()?;
                 let layout = shape.as_ref().map(|shape| shape.layout(&self.scope.data_layout));
+                // Another module's definition may have no more than the ABI's alignment.
+                let is_final = matches!(binding.linkage, None | Some(Linkage::Private | Linkage::Internal));
+                let preferred =
+                    shape.as_ref().filter(|_| is_final).map(|shape| shape.preferred_align(&self.scope.data_layout));
                 let initializer = match binding.linkage {
                     Some(Linkage::External | Linkage::ExternWeak) => None,
                     _ => Some(self.initializer(&self.sized(shape)?)?),
                 };
                 let (size, align) = layout.map_or((0, Align::ONE), |layout| (layout.size, layout.align));
-                (GlobalKind::Variable(Variable { size, constant, thread_local, space, initializer }), align)
+                (
+                    GlobalKind::Variable(Variable { size, constant, thread_local, space, initializer }),
+                    preferred.unwrap_or(align),
+                )
             }
             b"ifunc" => return Err(Diagnostic::unsupported(self.token.loc, self.token)),
             _ => return Err(self.expected("'global', 'constant' or 'alias'")),

@@ -7,7 +7,7 @@ $shared = comdat any
 %inner = type <{ i8, i16 }>
 %unknown = type opaque
 
-; => @nested = global <{ [4 x i8], [4 x i8], ptr, [8 x i8] }> <{ [4 x i8] c"\01\02\03\00", [4 x i8] zeroinitializer, ptr getelementptr (i8, ptr @nested, i64 2), [8 x i8] zeroinitializer }>, align 8
+; => @nested = global <{ [4 x i8], [4 x i8], ptr, [8 x i8] }> <{ [4 x i8] c"\01\02\03\00", [4 x i8] zeroinitializer, ptr getelementptr (i8, ptr @nested, i64 2), [8 x i8] zeroinitializer }>, align 16
 @nested = global %outer { i8 1, %inner <{ i8 2, i16 3 }>, [2 x ptr] [ptr getelementptr (%outer, ptr @nested, i32 0, i32 1, i32 1), ptr null] }
 ; => @"0" = private unnamed_addr constant [4 x i8] c"a\5C\0A\00", section "text", align 1
 @0 = private unnamed_addr constant [4 x i8] c"a\\\0A\00", section "text"
@@ -21,7 +21,7 @@ $shared = comdat any
 @shared = linkonce_odr dso_local local_unnamed_addr global <4 x i1> <i1 true, i1 false, i1 true, i1 true>, comdat, !note !0
 ; => @relative = constant i32 trunc (i64 sub (i64 ptrtoint (ptr @"0" to i64), i64 ptrtoint (ptr @relative to i64)) to i32), align 4
 @relative = constant [1 x i32] [i32 trunc (i64 sub (i64 ptrtoint (ptr @0 to i64), i64 ptrtoint (ptr @relative to i64)) to i32)]
-; => @numbers = global [12 x i8] c"\00\00\C0?\FF\00\00\00\FF\FF\FF\FF", align 4
+; => @numbers = global [12 x i8] c"\00\00\C0?\FF\00\00\00\FF\FF\FF\FF", align 8
 @numbers = global { float, i32, i32 } { float 1.5, i32 u0xFF, i32 s0xFF }
 ; => @inside = weak alias i8, getelementptr (i8, ptr @numbers, i64 4)
 @inside = weak alias i32, getelementptr inbounds (i32, ptr @numbers, i64 1)
