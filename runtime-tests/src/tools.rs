@@ -55,6 +55,8 @@ pub enum Tool {
     /// From a whole CUDA toolkit, which only the timings on a GPU use.
     #[strum(to_string = "nvcc")]
     Nvcc,
+    #[strum(to_string = "dot")]
+    Dot,
     #[strum(to_string = "make")]
     Make,
     #[strum(to_string = "ccache")]

@@ -5,35 +5,37 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, CommandFactory, FromArgMatches, Parser, ValueEnum};
+use clap_complete::Shell;
 
 use super::cc::{Role, Words};
 use crate::Error;
 
 const EXAMPLES: &str = "\
 Examples:
-  minicc -march=x86_64 -O2 f.ll          write f.s
-  minicc -c f.ll                         write f.o
-  minicc -O2 a.c b.ll -lz -o program     compile C and IR, and link an executable
-  minicc --run a.ll b.ll -- one two      run main in memory, with two arguments
-  minicc --run f.ll --entry gcd -- 12 18 call one function and print its result
+  minicc -march=x86_64 -O2 f.ll           write f.s
+  minicc -O2 a.c b.ll -lz -o program      compile C and IR, and link an executable
+  minicc -mcpu=sm_90 kernel.cu            write kernel.ptx
+  minicc --run a.ll b.ll -- one two       run main in memory, with two arguments
+  minicc --run f.ll --entry gcd -- 12 18  call one function and print its result
+  minicc --emit=html f.ll -o f.html       see the IR, its combines and the code side by side
 
-Long options also take a single dash, as those of llc do.
-The usual flags of cc are taken too: -E, -I, -D, -std=, -W, -f, -m, -M, -l, -L, -shared, @FILE and more.";
+Long options also take a single dash, as those of llc do. The usual flags of cc are taken too:
+-E, -I, -D, -g, -std=, -W, -f, -m, -M, -l, -L, -shared, @FILE and more.";
 
-/// Compiles LLVM IR text, or C through clang, to x86-64 or AArch64 assembly, objects and executables or to PTX, or runs it.
+/// Compiles LLVM IR text, or C through clang, for x86-64, AArch64 or NVIDIA's GPUs, or runs it.
 #[derive(Debug, Parser)]
 #[command(name = "minicc", version, after_help = EXAMPLES, args_override_self = true)]
 #[command(group = ArgGroup::new("action").args(["assembly", "object", "filetype", "emit", "run", "interpret", "measure", "calibrate"]))]
 #[command(group = ArgGroup::new("execution").args(["run", "interpret", "measure"]).conflicts_with("output"))]
 pub struct Arguments {
-    /// IR, C, CUDA, assembly, objects and libraries; with none or -, IR from standard input
+    /// IR, C, CUDA, assembly, objects and libraries; none or - is IR from standard input
     #[arg(value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
     /// The inputs again, in their places among the flags of `cc`.
     #[arg(skip)]
     pub cc: Words,
 
-    /// Write to FILE, or with - to standard output; .s is assembly, .o an object, and any other an executable
+    /// Write FILE: .s, .ptx, .o, or else an executable; - is standard output
     #[arg(short, value_name = "FILE", help_heading = "Output")]
     pub output: Option<PathBuf>,
     /// Write assembly
@@ -46,26 +48,26 @@ pub struct Arguments {
     #[arg(long, value_name = "TYPE", help_heading = "Output")]
     pub filetype: Option<FileType>,
 
-    /// x86_64, aarch64, nvptx64, or a CPU such as native or x86-64-v3 [default: the module's target, else the host]
+    /// x86_64, aarch64, nvptx64 or a CPU [default: the input's, or host]
     #[arg(long, value_name = "ARCH", help_heading = "Code")]
     pub march: Option<String>,
     /// The target, as in x86_64-linux-gnu
     #[arg(long, value_name = "TRIPLE", help_heading = "Code")]
     pub mtriple: Option<String>,
-    /// The CPU for functions that name none, or the GPU, as in sm_90
+    /// The CPU, as in native or x86-64-v3, or the GPU, as in sm_90
     #[arg(long, value_name = "CPU", help_heading = "Code")]
     pub mcpu: Option<String>,
     /// Features to add or take away, as in +bmi2,-avx
     #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Code")]
     pub mattr: Vec<String>,
-    /// Whether the code may go into a shared library [default for IR: pic]
-    #[arg(long, value_name = "MODEL", help_heading = "Code")]
+    /// pic, or static for code outside shared libraries [default: pic]
+    #[arg(long, hide_possible_values = true, value_name = "MODEL", help_heading = "Code")]
     pub relocation_model: Option<Relocation>,
-    /// How hard to optimize; s and z mean 2
-    #[arg(short = 'O', value_name = "LEVEL", default_value = "2", help_heading = "Code")]
+    /// How hard to optimize: 0 to 3; s and z mean 2
+    #[arg(short = 'O', hide_possible_values = true, value_name = "LEVEL", default_value = "2", help_heading = "Code")]
     pub level: Level,
-    /// On PTX, which 64-bit operations are written as 32-bit pairs; auto decides by cost
-    #[arg(long, value_name = "WHICH", default_value = "auto", help_heading = "Code")]
+    /// 64-bit PTX as 32-bit pairs: all, none, or by cost
+    #[arg(long, hide_possible_values = true, value_name = "WHICH", default_value = "auto", help_heading = "Code")]
     pub pairs: Pairs,
 
     /// Compile into memory, run main, and exit with its status
@@ -93,14 +95,14 @@ pub struct Arguments {
     /// Measure this processor, and print a cost table
     #[arg(long, conflicts_with = "inputs", help_heading = "Costs")]
     pub calibrate: bool,
-    /// Run this function, and print its predicted and measured cycles; pointers get random bytes
+    /// Run this function, and print its predicted and measured cycles
     #[arg(long, value_name = "NAME", help_heading = "Costs")]
     pub measure: Option<OsString>,
 
-    /// Print an intermediate form
+    /// Print the code as FORM
     #[arg(long, value_name = "FORM", help_heading = "The compiler")]
     pub emit: Option<Form>,
-    /// Print to standard error what each rule decided, with the cost before and after
+    /// Report each rule's decisions and costs
     #[arg(long, value_name = "FORM", help_heading = "The compiler")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     pub explain: Option<Explanation>,
@@ -110,12 +112,15 @@ pub struct Arguments {
     /// List what --disable takes
     #[arg(long, help_heading = "The compiler")]
     pub list_rules: bool,
-    /// Compile with N threads [default: one for each core, or one under make -j]
+    /// Compile with N threads [default: one a core; one under make -j]
     #[arg(short = 'j', value_name = "N", help_heading = "The compiler")]
     pub threads: Option<NonZeroUsize>,
-    /// Print to standard error where the compile time went
+    /// Report where the compile time went
     #[arg(long, help_heading = "The compiler")]
     pub time_passes: bool,
+    /// Print the completions for bash, zsh, fish, elvish or powershell
+    #[arg(long, value_name = "SHELL", hide_possible_values = true, help_heading = "The compiler")]
+    pub completions: Option<Shell>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -154,6 +159,8 @@ pub enum Form {
     Ir,
     Combined,
     Mir,
+    Cfg,
+    Html,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -176,6 +183,12 @@ impl Arguments {
             }
             Err(help) => help.exit(),
         }
+    }
+
+    pub fn completions(shell: Shell) -> Vec<u8> {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::command(), "minicc", &mut script);
+        script
     }
 
     /// The last of `-fPIC` and its kin decides; else `-relocation-model`.

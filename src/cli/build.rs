@@ -112,6 +112,14 @@ fn compile(driver: &mut Driver, arguments: &Arguments, inputs: &[&Input], produc
             driver.compiler.canonicalize(module);
             Ok(print(module))
         }
+        Product::Dump(Form::Cfg) => {
+            driver.compiler.canonicalize(module);
+            Ok(ir::text::print_graph(module).into_bytes())
+        }
+        Product::Dump(Form::Html) => {
+            let names: Vec<_> = inputs.iter().map(|input| files::name(&input.path)).collect();
+            super::page::render(driver, &names.join(", "), module).map(String::into_bytes)
+        }
         Product::Dump(Form::Combined) => {
             driver.generate(module, |compiler, module| compiler.combine(module).map(|()| print(module)))
         }

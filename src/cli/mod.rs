@@ -9,6 +9,7 @@ mod explain;
 mod files;
 mod measure;
 mod numbers;
+mod page;
 mod run;
 mod settings;
 
@@ -68,6 +69,7 @@ fn without_compiling(arguments: &Arguments) -> Option<Result<(), Error>> {
     let first = |role| arguments.cc.flags().find(|flag| flag.role == role);
     Some(match () {
         _ if arguments.list_rules => files::print(settings::rule_list().as_bytes()),
+        _ if let Some(shell) = arguments.completions => files::print(&Arguments::completions(shell)),
         _ if let Some(query) = first(Role::Query) => queries::answer(query, arguments),
         _ if first(Role::Stop).is_some() => front_end::run_alone(arguments),
         _ if arguments.inputs.is_empty() && arguments.cc.has_any(&["-v"]) => queries::describe(arguments),

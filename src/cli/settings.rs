@@ -7,7 +7,7 @@ use isel::pipeline::optional_passes;
 use isel::{Pairing, Timings};
 use targets::RelocationModel;
 
-use super::arguments::{Arguments, Level, Pairs, Relocation};
+use super::arguments::{Arguments, Form, Level, Pairs, Relocation};
 use crate::driver::Driver;
 use crate::triple::{self, Arch};
 use crate::{Error, OptLevel, Options};
@@ -38,7 +38,7 @@ pub fn driver(arguments: &Arguments) -> Result<Driver, Error> {
     if arguments.time_passes {
         compiler.options.timings = Timings::recording();
     }
-    if arguments.explain.is_some() {
+    if arguments.explain.is_some() || arguments.emit == Some(Form::Html) {
         compiler.options.decisions = Decisions::recording();
     }
     if let Some(path) = &arguments.costs {

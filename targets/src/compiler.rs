@@ -2,10 +2,13 @@
 //!
 //! Neither the output nor the error that is reported depends on the number of threads.
 
+mod stages;
+
 use std::mem::take;
 use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
+use ir::text::Traced;
 use ir::{Diagnostic, Function, Global, GlobalId, GlobalKind, Module, Result, TargetAttrs};
 use isel::code::{MachineCode, SymbolNames};
 use isel::cost::CostTable;
@@ -24,6 +27,7 @@ use crate::output::{assembly, dwarf, elf, exceptions};
 use crate::ptx::{self, Gpu, GpuRequest, Ptx};
 use crate::x86_64::{self, X86_64};
 use crate::{Processor, RelocationModel};
+pub use stages::Stages;
 
 /// Each method takes the bodies out of the module, and frees each one as soon as it is compiled.
 #[derive(Debug, Default)]
@@ -250,6 +254,7 @@ impl<T: Legality + Send + Sync> AsLegality for T {
 trait Cpu: AsLegality {
     fn code(&self, func: &Function, cx: &Context) -> Result<MachineCode>;
     fn text(&self, func: &Function, cx: &Context, names: &dyn SymbolNames) -> Result<(String, Option<Lines>)>;
+    fn traced_text(&self, func: &Function, cx: &Context, names: &dyn SymbolNames) -> Result<Traced>;
     fn dump(&self, func: &Function, cx: &Context) -> Result<String>;
 }
 
@@ -266,6 +271,10 @@ impl<T: Native + Send + Sync> Cpu for T {
         }
         cx.options.timings.time("print", || listing.write_assembly(names, &mut text));
         Ok((text, listing.lines))
+    }
+
+    fn traced_text(&self, func: &Function, cx: &Context, names: &dyn SymbolNames) -> Result<Traced> {
+        Ok(machine::compile(self, func, cx)?.traced_assembly(names))
     }
 
     fn dump(&self, func: &Function, cx: &Context) -> Result<String> {

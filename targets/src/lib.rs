@@ -15,6 +15,6 @@ mod output;
 mod processor;
 mod relocation;
 
-pub use compiler::Compiler;
+pub use compiler::{Compiler, Stages};
 pub use processor::{Arch, Processor};
 pub use relocation::RelocationModel;

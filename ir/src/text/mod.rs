@@ -7,6 +7,8 @@ mod float;
 mod parse;
 mod print;
 pub(crate) mod spelling;
+mod traced;
 
-pub use parse::parse;
-pub use print::{print, print_function};
+pub use parse::{intrinsic_names, parse};
+pub use print::{print, print_function, print_graph, trace_function};
+pub use traced::Traced;

@@ -1,9 +1,11 @@
 //! A listing's text for the GNU assembler. The target prints the instructions; the directives are the same everywhere.
 
 use std::fmt::{Display, Write};
+use std::ops::Range;
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
-use ir::Symbol;
+use ir::text::Traced;
+use ir::{Loc, Symbol};
 use smallvec::SmallVec;
 
 use super::{Data, DataId, Item, Label, Listing};
@@ -13,6 +15,17 @@ use crate::code::{SymbolNames, Unwind};
 impl<T: Native> Listing<T> {
     /// All that stands between the function's own label and its end.
     pub fn write_assembly(&self, names: &dyn SymbolNames, text: &mut String) {
+        self.write_lines(names, text, |_, _| {});
+    }
+
+    /// The same, with each instruction's place.
+    pub fn traced_assembly(&self, names: &dyn SymbolNames) -> Traced {
+        let mut traced = Traced::default();
+        self.write_lines(names, &mut traced.text, |span, loc| traced.spans.push((span, loc)));
+        traced
+    }
+
+    fn write_lines(&self, names: &dyn SymbolNames, text: &mut String, mut trace: impl FnMut(Range<usize>, Loc)) {
         let referenced = self.referenced_labels();
         let mut block_addresses = SecondaryMap::<Label, SmallVec<[_; 1]>>::new();
         self.block_addresses.iter().for_each(|&(id, label)| block_addresses[label].push(Symbol::Global(id)));
@@ -20,7 +33,11 @@ impl<T: Native> Listing<T> {
         let mut print = T::printer(self, names);
         for item in &self.items {
             match *item {
-                Item::Inst(ref inst) => print(inst, text),
+                Item::Inst(ref inst) => {
+                    let start = text.len();
+                    print(inst, text);
+                    trace(start..text.len(), inst.loc);
+                }
                 Item::Label(label) => {
                     block_addresses[label].iter().for_each(|&symbol| _ = writeln!(text, "{}:", names.spelling(symbol)));
                     if referenced.contains(label) {

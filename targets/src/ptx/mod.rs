@@ -26,7 +26,7 @@ use isel::{Target, Virtual};
 use class::Class;
 pub use gpu::{Gpu, GpuRequest};
 pub(crate) use libdevice::specialize;
-pub(crate) use text::{function_text, module_text};
+pub(crate) use text::{function_text, module_text, traced_text};
 
 type Form = isel::machine::Form<forms::Encoding>;
 type Inst = isel::machine::Inst<forms::Encoding>;
@@ -50,8 +50,21 @@ pub fn built_in_costs(gpu: Gpu) -> &'static CostTable {
 
 /// Runs before the IR passes.
 pub(crate) fn prepare(func: &mut Function) -> Result<()> {
+    refuse_runtime_calls(func)?;
     allocas::make_generic(func);
     byval::place_params(func)
+}
+
+/// The parser reads some intrinsics as calls of a library, which a GPU lacks.
+fn refuse_runtime_calls(func: &Function) -> Result<()> {
+    for (value, constant) in func.constants_in_use() {
+        if let (ir::Constant::Address(ir::Symbol::Runtime(callee), _), Some(call)) =
+            (constant, func.users(value).next())
+        {
+            return Err(text::inexpressible(func.loc(call), format_args!("a call of `{}`", callee.name())));
+        }
+    }
+    Ok(())
 }
 
 impl Target for Ptx {

@@ -29,6 +29,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::attributes::FnAttributes;
+pub use self::body::intrinsic_names;
 use self::lexer::{Lexer, Name, Token};
 use self::outline::{Item, Outline};
 use self::symbols::Symbols;

@@ -44,17 +44,25 @@ impl<'p, 'm> BodyPrinter<'p, 'm> {
     }
 
     pub fn blocks(&mut self, param_names: &[String]) {
+        self.func.blocks().for_each(|block| self.block(block, param_names));
+    }
+
+    pub fn block(&mut self, block: BlockId, param_names: &[String]) {
         let func = self.func;
-        for block in func.blocks() {
-            put!(self.printer.out, "{}:\n", self.names.blocks[block]);
-            if block == func.entry() {
-                let mut values = func.params();
-                for (param, name) in func.signature.params.iter().zip(param_names) {
-                    self.take_apart(&param.shape, name, &mut values);
-                }
+        put!(self.printer.out, "{}:\n", self.names.blocks[block]);
+        if block == func.entry() {
+            let mut values = func.params();
+            for (param, name) in func.signature.params.iter().zip(param_names) {
+                self.take_apart(&param.shape, name, &mut values);
             }
-            self.arrivals.remove(&block).into_iter().for_each(|invoke| self.take_apart_invoke(invoke));
-            func.insts(block).for_each(|inst| self.instruction(inst));
+        }
+        self.arrivals.remove(&block).into_iter().for_each(|invoke| self.take_apart_invoke(invoke));
+        for inst in func.insts(block) {
+            let start = self.printer.out.len();
+            self.instruction(inst);
+            if let Some(spans) = &mut self.printer.spans {
+                spans.push((start..self.printer.out.len(), func.loc(inst)));
+            }
         }
     }
 

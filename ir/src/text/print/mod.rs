@@ -3,18 +3,22 @@
 mod body;
 mod calls;
 mod globals;
+mod graph;
 mod instructions;
 mod metadata;
 mod names;
 mod signatures;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+pub use self::graph::print_graph;
 use self::names::Names;
-use crate::{Function, GlobalId, Module, RuntimeFn};
+use super::Traced;
+use crate::{Function, GlobalId, Loc, Module, RuntimeFn};
 
 /// Appends formatted text to a `String`, which cannot fail.
 macro_rules! put {
@@ -39,14 +43,21 @@ pub fn print(module: &Module) -> String {
 /// One definition, for people to read: what it refers to is not declared. `func` need not be among the module's
 /// functions at the moment, nor pass the verifier's checks of types and dominance.
 pub fn print_function(module: &Module, func: &Function) -> String {
-    let mut printer = Printer::new(module, std::slice::from_ref(func));
+    trace_function(module, func).text
+}
+
+/// [`print_function`], with each instruction's place.
+pub fn trace_function(module: &Module, func: &Function) -> Traced {
+    let mut printer = Printer { spans: Some(Vec::new()), ..Printer::new(module, std::slice::from_ref(func)) };
     printer.global(func.id, Some(func));
-    printer.out
+    Traced { text: printer.out, spans: printer.spans.unwrap_or_default() }
 }
 
 struct Printer<'m> {
     module: &'m Module,
     out: String,
+    /// Where in `out` each instruction is, if that is wanted.
+    spans: Option<Vec<(Range<usize>, Loc)>>,
     /// The block that each label names, as it is written.
     label_blocks: FxHashMap<GlobalId, String>,
     runtime_functions: IndexSet<RuntimeFn>,
@@ -65,6 +76,7 @@ impl<'m> Printer<'m> {
         Self {
             module,
             out: String::new(),
+            spans: None,
             label_blocks,
             runtime_functions: IndexSet::new(),
             intrinsics: BTreeMap::new(),

@@ -2,9 +2,11 @@
 //! value with a name in the IR says so in a comment.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
-use ir::{Function, GlobalId, Module, Result, Symbol};
+use ir::text::Traced;
+use ir::{Function, GlobalId, Loc, Module, Result, Symbol};
 use isel::Context;
 use isel::machine::{self, Address, Arg, Base, Data, Kind, Label, Reg, Role};
 
@@ -24,17 +26,23 @@ pub struct FunctionText {
 }
 
 pub fn function_text(target: &Ptx, func: &Function, cx: &Context) -> Result<FunctionText> {
+    traced_text(target, func, cx).map(|(traced, references)| FunctionText { text: traced.text, references })
+}
+
+/// With the symbols that it names.
+pub fn traced_text(target: &Ptx, func: &Function, cx: &Context) -> Result<(Traced, Vec<GlobalId>)> {
     let heading = signature::heading(cx.module, func.id)?;
     let bounds = signature::launch_bounds(&cx.module.globals[func.id], target.gpu)?;
     let (mut machine, order) = machine::compile_virtual(target, func, cx)?;
     inline_carry::protect(&mut machine);
     Ok(cx.options.timings.time("print", || {
-        let (numbers, counts, references, text) = Default::default();
-        let mut printer = Printer { module: cx.module, func, machine: &machine, numbers, counts, references, text };
+        let (numbers, counts, references, text, spans) = Default::default();
+        let mut printer =
+            Printer { module: cx.module, func, machine: &machine, numbers, counts, references, text, spans };
         printer.blocks(&order);
-        let declarations = printer.declarations();
-        let text = format!("{heading}\n{bounds}{{\n{declarations}{}}}\n", printer.text);
-        FunctionText { text, references: printer.references }
+        let head = format!("{heading}\n{bounds}{{\n{}", printer.declarations());
+        printer.spans.iter_mut().for_each(|(span, _)| *span = head.len() + span.start..head.len() + span.end);
+        (Traced { text: head + &printer.text + "}\n", spans: printer.spans }, printer.references)
     }))
 }
 
@@ -46,6 +54,7 @@ struct Printer<'a> {
     counts: [u32; Class::ALL.len()],
     references: Vec<GlobalId>,
     text: String,
+    spans: Vec<(Range<usize>, Loc)>,
 }
 
 impl Printer<'_> {
@@ -100,12 +109,14 @@ impl Printer<'_> {
         let name = |def| self.func.notes.value_names.get(&self.machine.values[def]?);
         let names: Vec<_> = inst.defs().filter_map(name).map(|name| format!("%{}", name.escape_default())).collect();
         let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
+        let start = self.text.len();
         while let Some(line) = lines.next() {
             _ = match names.is_empty() || lines.peek().is_some() {
                 true => writeln!(self.text, "    {line}"),
                 false => writeln!(self.text, "    {line:COMMENT_COLUMN$} // {}", names.join(", ")),
             };
         }
+        self.spans.push((start..self.text.len(), inst.loc));
     }
 
     /// The template's `$0` is the argument `first`.

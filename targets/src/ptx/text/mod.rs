@@ -11,7 +11,7 @@ use std::fmt::{Display, Write};
 use cranelift_entity::EntitySet;
 use ir::{Diagnostic, GlobalId, GlobalKind, Loc, Module, Result};
 
-pub use body::{FunctionText, function_text};
+pub use body::{FunctionText, function_text, traced_text};
 pub use names::{RESULT, param_name};
 pub use signature::{param_declaration, prototype};
 

@@ -83,6 +83,11 @@ static BY_NAME: LazyLock<FxHashMap<String, Builtin>> = LazyLock::new(|| {
     spelling::intrinsics().map(|(name, op)| (name, Builtin::Op(op))).chain(lowered).collect()
 });
 
+/// Those that are not a target's own, without their types.
+pub fn intrinsic_names() -> impl Iterator<Item = &'static str> {
+    BY_NAME.keys().map(String::as_str)
+}
+
 impl Builtin {
     pub fn named(name: &[u8]) -> Option<Self> {
         if !name.starts_with(b"llvm.") && !name.starts_with(b"minicc.") {

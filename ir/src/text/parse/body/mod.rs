@@ -12,7 +12,7 @@ mod operands;
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
-pub use self::builtins::Builtin;
+pub use self::builtins::{Builtin, intrinsic_names};
 use self::locals::{Locals, Operand};
 use super::constants::Expr;
 use super::debug::Mark;
