@@ -1,6 +1,9 @@
 //! What every pass over a function may read.
 
-use ir::Module;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use ir::{Function, Module};
 
 use crate::Timings;
 use crate::combine::Decisions;
@@ -23,6 +26,12 @@ pub struct Options {
     pub pairing: Pairing,
     pub timings: Timings,
     pub decisions: Decisions,
+    pub observer: Option<Arc<dyn Observer>>,
+}
+
+/// Sees a function after each pass over the IR, and after each rule's turn.
+pub trait Observer: Debug + Send + Sync {
+    fn observe(&self, pass: &'static str, func: &Function);
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,5 +61,9 @@ impl Options {
     /// Whether the optional pass of this name runs.
     pub fn enables(&self, pass: &str) -> bool {
         self.optimizes() && !self.disabled.contains(&pass)
+    }
+
+    pub(crate) fn show(&self, pass: &'static str, func: &Function) {
+        self.observer.iter().for_each(|observer| observer.observe(pass, func));
     }
 }

@@ -19,6 +19,6 @@ mod stack_protector;
 mod target;
 mod timings;
 
-pub use context::{Context, OptLevel, Options, Pairing};
+pub use context::{Context, Observer, OptLevel, Options, Pairing};
 pub use target::{Frame, Native, Target, Virtual};
 pub use timings::Timings;

@@ -49,6 +49,7 @@ pub fn run(func: &mut Function, cx: &Context) -> Result<()> {
         {
             panic!("`{}` broke the IR: {}", pass.name, error.message);
         }
+        cx.options.show(pass.name, func);
     }
     if cfg!(debug_assertions)
         && let Err(error) = legalize::check(func, cx)
@@ -83,11 +84,19 @@ impl canon::Driver for Options {
     fn time(&self, pass: &'static str, work: &mut dyn FnMut()) {
         self.timings.time(pass, work);
     }
+
+    fn observe(&self, _row: usize, pass: &'static str, func: &Function) {
+        self.show(pass, func);
+    }
 }
 
 /// The name and summary of all that `--disable` can turn off.
 pub fn optional_passes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    optional_passes_on_ir().chain(crate::machine::OPTIONAL_PASSES.iter().copied())
+}
+
+/// Those that come before selection.
+pub fn optional_passes_on_ir() -> impl Iterator<Item = (&'static str, &'static str)> {
     let on_ir = PIPELINE.iter().filter_map(|pass| Some((pass.name, pass.summary?)));
-    let canonical = canon::optional_passes();
-    canonical.chain(on_ir).chain(combine::summaries()).chain(crate::machine::OPTIONAL_PASSES.iter().copied())
+    canon::optional_passes().chain(on_ir).chain(combine::summaries())
 }

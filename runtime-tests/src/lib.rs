@@ -4,6 +4,7 @@ pub mod csmith;
 pub mod differential;
 pub mod generate;
 pub mod gpu;
+pub mod prove;
 pub mod reduce;
 
 mod cache;

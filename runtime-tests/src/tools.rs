@@ -44,6 +44,8 @@ pub enum Tool {
     Gdb,
     #[strum(to_string = "llvm-dis-22")]
     Disassembler,
+    #[strum(to_string = "z3")]
+    Z3,
     #[strum(to_string = "tcc")]
     Tcc,
     #[strum(to_string = "valgrind")]

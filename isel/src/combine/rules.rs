@@ -88,6 +88,7 @@ fn run_stage(func: &mut Function, cx: &Context, stage: Stages) {
                 }
             }
         }
+        cx.context.options.show(rule.name, cx.func);
         enlist(&mut agenda, cx.func, cx.func.insts_since(bound));
     }
 }

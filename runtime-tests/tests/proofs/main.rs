@@ -1,0 +1,108 @@
+//! Proves the passes and rules with Z3, and checks the prover. `docs/trust.md` describes both.
+
+mod encoding;
+mod planted;
+
+use anyhow::{Result, ensure};
+use runtime_tests::prove::corpus::{self, WIDTHS};
+use runtime_tests::prove::logic::Solver;
+use runtime_tests::prove::{Case, Finding, Machine, Report, Verdict, rules};
+use runtime_tests::{Tool, run_trials, trial};
+
+/// Z3 counts its steps, so what it finishes does not depend on the machine or its load.
+const SOLVER: Solver = Solver { steps: 400_000 };
+const ROUNDS: u32 = 3;
+
+/// The rules that work only on words, with the widths that those have.
+const ON_WORDS: &[(&str, &[u32])] = &[("carry", &[32, 64]), ("regroup-products", &[32])];
+
+fn main() {
+    let tests: [(&str, fn() -> Result<()>); _] = [
+        ("every_rule_is_proved_at_every_width", every_rule_is_proved_at_every_width),
+        ("every_case_of_the_simplifier_is_proved", every_case_of_the_simplifier_is_proved),
+        ("the_splitter_is_proved_on_both_word_sizes", the_splitter_is_proved_on_both_word_sizes),
+        ("divisions_by_constants_are_proved", divisions_by_constants_are_proved),
+        ("no_pass_is_wrong_on_the_file_tests", no_pass_is_wrong_on_the_file_tests),
+        ("no_pass_is_wrong_on_random_functions", no_pass_is_wrong_on_random_functions),
+        ("the_encoding_agrees_with_the_interpreter", encoding::agrees_with_the_interpreter),
+        ("folding_keeps_the_values_of_terms", encoding::folding_keeps_values),
+    ];
+    let trials = tests.into_iter().map(|(name, test)| trial(name, &[Tool::Z3], test));
+    run_trials(trials.chain(planted::trials()).collect())
+}
+
+/// Fails if a step is wrong.
+fn report(cases: &[Case]) -> Result<Report> {
+    let report = Report::of(cases, SOLVER, ROUNDS)?;
+    let wrong: String = report.wrong().map(|finding| format!("{finding:#}\n")).collect();
+    ensure!(wrong.is_empty(), "{wrong}");
+    Ok(report)
+}
+
+/// Fails if a step has neither a proof nor an excuse.
+fn all_proved(cases: &[Case], is_excused: impl Fn(&Finding) -> bool) -> Result<()> {
+    let report = report(cases)?;
+    let open = report.findings.iter().filter(|finding| !finding.is_proof() && !is_excused(finding));
+    let open: String = open.map(|finding| format!("{finding}\n")).collect();
+    ensure!(open.is_empty() && 2 * report.findings.len() >= cases.len(), "{open}{report}");
+    Ok(())
+}
+
+/// Fails unless nearly all steps that say anything are proved.
+fn mostly_proved(cases: &[Case]) -> Result<()> {
+    let report = report(cases)?;
+    let proofs = report.findings.iter().filter(|finding| finding.is_proof()).count();
+    ensure!(4 * proofs > 3 * report.findings.len(), "too few steps are proved:\n{report}");
+    Ok(())
+}
+
+fn is_tested(finding: &Finding) -> bool {
+    matches!(finding.verdict, Verdict::TimedOut(40..))
+}
+
+fn every_rule_is_proved_at_every_width() -> Result<()> {
+    let report = report(&WIDTHS.into_iter().map(corpus::templates).collect::<Result<Vec<_>>>()?.concat())?;
+    for rule in rules() {
+        let wanted = ON_WORDS.iter().find(|(name, _)| *name == rule).map_or(&WIDTHS[..], |(_, widths)| widths);
+        let proved = report.proved_widths(rule).unwrap_or_default();
+        let missing: Vec<_> = wanted.iter().filter(|width| !proved.contains(width)).collect();
+        ensure!(
+            missing.is_empty(),
+            "`{rule}` has no proof at {missing:?} bits; make it fire in runtime-tests/proofs\n{report}"
+        );
+    }
+    Ok(())
+}
+
+/// Each as it is written, and a quarter of them at each width.
+fn every_case_of_the_simplifier_is_proved() -> Result<()> {
+    let is_outside_model = |finding: &Finding| ["double", "@strlen"].iter().any(|word| finding.case.contains(word));
+    all_proved(&corpus::simplifier(None), is_outside_model)?;
+    let scaled =
+        (0..).zip(WIDTHS).flat_map(|(turn, width)| corpus::simplifier(Some(width)).into_iter().skip(turn).step_by(4));
+    mostly_proved(&scaled.collect::<Vec<_>>())
+}
+
+fn the_splitter_is_proved_on_both_word_sizes() -> Result<()> {
+    let mut cases = [corpus::operations(64, &[Machine::Nvptx64]), corpus::operations(128, &[Machine::X86_64])].concat();
+    cases.iter_mut().for_each(|case| case.only = Some("legalize"));
+    let hard = ["mul.with", "div", "rem", "sh", "ctpop", "sadd", "ssub"];
+    all_proved(&cases, |finding| is_tested(finding) && hard.iter().any(|word| finding.case.contains(word)))
+}
+
+fn divisions_by_constants_are_proved() -> Result<()> {
+    let cases = WIDTHS.map(|width| corpus::divisions(width, [7, -10])).concat();
+    all_proved(&cases, |finding| is_tested(finding) && !finding.case.contains("udiv i") && !finding.case.contains("i8"))
+}
+
+fn no_pass_is_wrong_on_the_file_tests() -> Result<()> {
+    let mut cases = [corpus::file_tests("canon/*.ll")?, corpus::file_tests("rules/*.ll")?].concat();
+    cases.iter_mut().for_each(|case| case.machines = vec![Machine::X86_64]);
+    mostly_proved(&cases)
+}
+
+fn no_pass_is_wrong_on_random_functions() -> Result<()> {
+    let of_width =
+        |width| (0..4).map(move |seed| corpus::expression(width, seed)).chain([corpus::carry_chain(width, 0)]);
+    mostly_proved(&WIDTHS.into_iter().flat_map(of_width).collect::<Vec<_>>())
+}
