@@ -265,6 +265,52 @@ fn a_built_module_is_optimized_and_compiles_for_each_target() {
     }
 }
 
+/// Whatever the types, an operation is either refused when the module is finished, or compiles.
+#[test]
+fn no_choice_of_types_panics() {
+    use {BinaryOp::*, Cast::*, Type::*};
+    type Step = Box<dyn Fn(&mut FunctionBuilder, Value, Value, Type) -> Value>;
+    let mut steps: Vec<Step> = vec![
+        Box::new(|body, a, b, _| body.checked(CheckedOp::SMul, a, b).1),
+        Box::new(|body, a, b, _| body.select(a, b, b)),
+        Box::new(|body, a, b, _| body.offset(a, b)),
+        Box::new(|body, a, _, _| body.unary(UnaryOp::Bswap, a)),
+        Box::new(|body, a, b, ty| body.call_indirect(&Signature::new(&[], Some(ty)).variadic(), a, &[b])),
+        Box::new(|body, a, b, _| {
+            let [start, next] = [body.current_block(), body.block()];
+            body.switch(a, &[(1, start)], next);
+            body.switch_to(next);
+            b
+        }),
+    ];
+    steps.extend(
+        [SDiv, Shl, FRem].map(|op| Box::new(move |body: &mut FunctionBuilder, a, b, _| body.binary(op, a, b)) as Step),
+    );
+    steps.extend(
+        [Comparison::Slt, Comparison::FLt]
+            .map(|op| Box::new(move |body: &mut FunctionBuilder, a, b, _| body.compare(op, a, b)) as Step),
+    );
+    let casts = [Trunc, SExt, FpExt, FpToSiSat, SiToFp, PtrToInt, IntToPtr, Bitcast];
+    steps.extend(casts.map(|op| Box::new(move |body: &mut FunctionBuilder, a, _, ty| body.cast(op, a, ty)) as Step));
+
+    let types = [I1, I8, I16, I32, I64, I128, F32, F64, Ptr];
+    for step in steps {
+        let pairs = types.iter().flat_map(|&first| types.map(|second| [first, second]));
+        let modules = pairs.filter_map(|[first, second]| {
+            let module = module_with(|body, [word, _]| {
+                let pointer = body.cast(IntToPtr, word, Ptr);
+                let (a, b) = (body.load(first, pointer), body.load(second, pointer));
+                let result = step(body, a, b, second);
+                body.store(result, pointer);
+                body.ret(Some(word));
+            });
+            module.ok()
+        });
+        let compiled = modules.map(|module| minicc::compile_to_object(module, &Options::default()).unwrap()).count();
+        assert!((1..types.len().pow(2)).contains(&compiled), "{compiled}");
+    }
+}
+
 /// The function returns after the misuse, which stands in this file.
 #[track_caller]
 fn refuses<T>(message: &str, misuse: impl FnOnce(&mut FunctionBuilder, Value) -> T) {
