@@ -16,7 +16,10 @@ use crate::{Error, Function, FunctionType, Module, Options};
 /// When a module is added, each symbol that it uses but does not define binds to the newest definition in the modules
 /// then present; or else to what the host has [defined](Self::define_function); or else to the process's own libraries,
 /// libm and those [loaded](Self::load_library), in that order. A weak definition gives way to one in an earlier module
-/// or of the host. Thread-local variables are not supported.
+/// or of the host.
+///
+/// Each thread gets its copy of a module's thread-local variables when it first uses one. The copies are freed with
+/// their thread or with the module; then C++ destructors that are still to run on them are dropped.
 ///
 /// Dropping the JIT removes its modules, the newest first.
 pub struct Jit {
@@ -128,7 +131,8 @@ impl Jit {
         Ok(Function::new(definition))
     }
 
-    /// The address of such a function or of a variable. It is good until the module that defines it is freed.
+    /// The address of such a function or of a variable. It is good until the module that defines it is freed. For a
+    /// thread-local variable, it is that of the calling thread's copy.
     pub fn lookup(&self, name: &str) -> Option<*const u8> {
         self.inner.lookup(name.as_bytes())
     }

@@ -60,7 +60,8 @@ pub use typed::{Function, FunctionType, NativeType};
 
 use targets::Compiler;
 
-/// Compiles a module to a position-independent ELF object file. PTX has none.
+/// Compiles a module to a position-independent ELF object file. PTX has none, and inline assembly that is not empty
+/// needs [`compile_to_assembly`] and an assembler.
 ///
 /// ```
 /// let module = minicc::Module::parse("nothing.ll", "define void @nothing() { ret void }")?;

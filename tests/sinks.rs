@@ -191,21 +191,31 @@ fn the_linker_keeps_one_of_each_comdat() {
 }
 
 #[test]
-fn thread_locals_are_linked_but_not_run_in_memory() {
-    let scratch = program(
-        "@one = thread_local global i64 1
-        @zero = private thread_local global i64 0
+fn thread_locals_start_with_their_values() {
+    let text = "@one = thread_local global i64 1
+        @zero = private thread_local(localexec) global i64 0
         define i32 @main() {
-          %a = load i64, ptr @one   call void @show(i64 %a)
-          %b = load i64, ptr @zero  call void @show(i64 %b)
+          %a = load volatile i64, ptr @one   call void @show(i64 %a)
+          %b = load volatile i64, ptr @zero  call void @show(i64 %b)
           ret i32 0
-        }",
-    );
-    for script in LINKED {
-        assert_eq!(scratch.output(script), "1 0 ", "{script}");
+        }";
+    prints_everywhere(text, "1 0");
+}
+
+#[test]
+fn assembly_needs_the_assembler_but_for_a_bare_export() {
+    let main = "define i32 @main() { call void @show(i64 1)  ret i32 0 }";
+    prints_everywhere(&format!("module asm \".globl main\"\n{main}"), "1");
+    for text in ["module asm \"nop\"", "define void @f() {\ncall void asm sideeffect \"nop\", \"\"()  ret void }"] {
+        let scratch = program(&format!("{text}\n{main}"));
+        assert_eq!(scratch.output(LINKED[0]), "1 ");
+        let message = format!(
+            "f.ll:{}:1: error: assembly that is not empty needs the system's assembler, so it cannot be compiled in \
+             memory; build an executable, an object or a '.s' file instead",
+            text.lines().count()
+        );
+        scratch.refuses("minicc --run f.ll", &message);
     }
-    let message = "f.ll:1:1: error: the thread-local variable 'one' in the JIT is not supported";
-    scratch.refuses("minicc --run f.ll", message);
 }
 
 #[test]

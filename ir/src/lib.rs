@@ -4,6 +4,7 @@
 //! scalar or vector [`Type`]s: aggregates are dissolved, and an instruction may have several results.
 
 pub mod analysis;
+pub mod asm;
 pub mod canon;
 pub mod debug;
 pub mod edges;
@@ -37,6 +38,7 @@ mod types;
 
 pub use access::*;
 pub use apint::*;
+pub use asm::InlineAsm;
 pub use builder::*;
 pub use constant::*;
 pub use diagnostic::*;

@@ -91,6 +91,7 @@ impl Linker {
             ));
         }
         output.triple = output.triple.take().or_else(|| module.triple.clone());
+        module.assembly.iter().for_each(|(lines, loc)| output.add_assembly(lines, *loc));
         // The parts end up in one file, so what one of them knows of it holds for all.
         output.is_for_executable |= module.is_for_executable;
         output.is_position_independent |= module.is_position_independent;

@@ -34,6 +34,10 @@ pub struct Module {
     pub debug: DebugInfo,
     /// The code will not go into a shared library, as the module flag `PIE Level` says.
     pub is_for_executable: bool,
+    /// No loader knows its thread-locals. Their symbols are ordinary data, from which a call finds each thread's copy.
+    pub emulates_thread_locals: bool,
+    /// `module asm`, with the place of its first line.
+    pub assembly: Option<(String, Loc)>,
     pub own_sections: OwnSections,
     /// The module flag `PIC Level` is set. Unless it is for an executable, the code may go into a shared library.
     pub is_position_independent: bool,
@@ -65,6 +69,28 @@ impl Module {
     pub fn has_final_definition(&self, id: GlobalId) -> bool {
         let (global, is_for_library) = (&self.globals[id], self.is_position_independent && !self.is_for_executable);
         global.is_defined() && !global.linkage.is_weak() && (global.is_dso_local() || !is_for_library)
+    }
+
+    /// That of a thread-local variable, or of an alias into one.
+    pub fn thread_local_model(&self, id: GlobalId) -> Option<TlsModel> {
+        let aliased = |kind: &&GlobalKind| match kind {
+            GlobalKind::Alias { target, .. } => Some(&self.globals[*target].kind),
+            _ => None,
+        };
+        let base = std::iter::successors(Some(&self.globals[id].kind), aliased).take(self.globals.len()).last()?;
+        if let GlobalKind::Variable(variable) = base { variable.thread_local } else { None }
+    }
+
+    /// Adds lines to the `module asm`.
+    pub fn add_assembly(&mut self, lines: &str, loc: Loc) {
+        if !lines.trim().is_empty() {
+            self.assembly.get_or_insert((String::new(), loc)).0.extend([lines.trim_end(), "\n"]);
+        }
+    }
+
+    /// Whether the user wrote instructions or directives, which only an assembler can read.
+    pub fn needs_assembler(&self) -> bool {
+        self.assembly.is_some() || self.functions.iter().flat_map(|func| func.asms.values()).any(|asm| !asm.is_empty())
     }
 
     /// The callee's name, if the call may be taken for one of the C library and be replaced.

@@ -13,7 +13,7 @@ macro_rules! names {
 }
 
 const NAMES: &[&str] = names! {
-    "__stack_chk_guard" "__stack_chk_fail" "__tls_get_addr"
+    "__stack_chk_guard" "__stack_chk_fail" "__tls_get_addr" "__minicc_thread_local"
     "__atomic_load" "__atomic_store" "__atomic_compare_exchange"
     "memcpy" "memmove" "memset" "__clear_cache" "_Unwind_Resume"
     "__udivti3" "__divti3" "__umodti3" "__modti3"
@@ -37,6 +37,8 @@ impl RuntimeFn {
     pub const STACK_CHECK_GUARD: Self = Self(0);
     pub const STACK_CHECK_FAIL: Self = Self(1);
     pub const TLS_GET_ADDR: Self = Self(2);
+    /// The JIT's own, for a module that [emulates thread-locals](crate::Module::emulates_thread_locals).
+    pub const FIND_THREAD_LOCAL: Self = Self(3);
 
     pub fn named(name: &str) -> Option<Self> {
         NAMES.iter().position(|&known| known == name).map(|index| Self(index as u16))

@@ -133,6 +133,8 @@ bitflags::bitflags! {
         const SSP = 1 << 24;
         const SSPSTRONG = 1 << 25;
         const SSPREQ = 1 << 26;
+        /// Its body is assembly, and gets no frame.
+        const NAKED = 1 << 30;
     }
 }
 
@@ -184,12 +186,4 @@ impl Tail {
     pub fn is_allowed(self) -> bool {
         matches!(self, Self::May | Self::Must)
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct InlineAsm {
-    pub signature: Signature,
-    pub template: String,
-    pub constraints: String,
-    pub side_effects: bool,
 }

@@ -6,7 +6,7 @@ use crate::code::SymbolNames;
 use crate::legality::Legality;
 use crate::machine::{
     Address, Arg, CallKind, CallPlan, Cond, Encoder, FlagSet, Form, FrameNeeds, Inst, Item, Labels, Listing,
-    MachineFunction, PhysReg, Reg, RegSet, RegType, Selector, Slack,
+    MachineFunction, PhysReg, Reg, RegSet, RegType, Selector, Slack, Syntax,
 };
 
 /// Selection, for a target with or without physical registers.
@@ -65,7 +65,7 @@ pub trait Virtual: Target {
 }
 
 /// A target whose registers, frames and bytes are ours to choose.
-pub trait Native: Target {
+pub trait Native: Target + Syntax {
     type Frame: Frame<Self::Encoding>;
     type Encoder: Encoder<Self::Encoding>;
 
@@ -102,12 +102,12 @@ pub trait Native: Target {
     /// Copies many bytes without a call.
     fn copy_in_loop(sel: &mut Selector<Self>, to: Reg, from: Reg, size: u32);
 
-    /// Puts a result on a register stack. Only a target that plans such a place needs this and the next.
-    fn push_result(_: &mut Selector<Self>, _value: Reg) {
+    /// Puts a float on a register stack. Only a target that plans such a place needs this and the next.
+    fn push_stacked(_: &mut Selector<Self>, _: Type, _value: Reg) {
         unreachable!("the target has no register stack")
     }
 
-    fn pop_result(_: &mut Selector<Self>) -> Reg {
+    fn pop_stacked(_: &mut Selector<Self>, _: Type) -> Reg {
         unreachable!("the target has no register stack")
     }
 

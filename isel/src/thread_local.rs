@@ -5,8 +5,8 @@
 //! makes anew at each use. Otherwise finding it is a call, and [`make_lookups`] gives that an instruction of its own.
 
 use ir::{
-    Builder, Constant, FnAttrs, Function, GlobalKind, InstId, Intrinsic, Linkage, Module, Op, Result, Symbol, TlsModel,
-    Value,
+    Builder, CallSite, Constant, FnAttrs, Function, InstId, Intrinsic, Linkage, Module, Op, Result, RuntimeFn,
+    Signature, Symbol, TlsModel, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -17,14 +17,9 @@ use crate::code::Via;
 pub fn via(module: &Module, symbol: Symbol) -> Option<Via> {
     let Symbol::Global(id) = symbol else { return None };
     let global = &module.globals[id];
-    let aliased = |kind: &&GlobalKind| match kind {
-        GlobalKind::Alias { target, .. } => Some(&module.globals[*target].kind),
-        _ => None,
-    };
-    let base = std::iter::successors(Some(&global.kind), aliased).take(module.globals.len()).last()?;
-    let GlobalKind::Variable(variable) = base else { return None };
+    let model = module.thread_local_model(id).filter(|_| !module.emulates_thread_locals)?;
     let is_here = global.is_defined() || global.is_dso_local() && global.linkage != Linkage::AvailableExternally;
-    Some(match variable.thread_local? {
+    Some(match model {
         TlsModel::LocalExec => Via::TlsOffset,
         _ if module.is_for_executable && is_here => Via::TlsOffset,
         TlsModel::InitialExec => Via::TlsGot,
@@ -34,9 +29,13 @@ pub fn via(module: &Module, symbol: Symbol) -> Option<Via> {
 }
 
 /// Afterwards, only [`Intrinsic::ThreadLocalAddress`] names a variable that is reached by [`Via::TlsDynamic`]. A block
-/// looks each one up once.
+/// looks each one up once. In a module that emulates them, a plain call does that for all.
 pub fn make_lookups(func: &mut Function, cx: &Context) -> Result<()> {
-    let is_dynamic = |symbol| via(cx.module, symbol) == Some(Via::TlsDynamic);
+    let module = cx.module;
+    let is_dynamic = |symbol| match symbol {
+        Symbol::Global(id) if module.emulates_thread_locals => module.thread_local_model(id).is_some(),
+        _ => via(module, symbol) == Some(Via::TlsDynamic),
+    };
     if !cx.target.has_libraries() || !func.referenced_globals().any(|(id, _)| is_dynamic(Symbol::Global(id))) {
         return Ok(());
     }
@@ -45,7 +44,7 @@ pub fn make_lookups(func: &mut Function, cx: &Context) -> Result<()> {
         let Some(&Constant::Address(symbol, offset)) = func.as_constant(func.args(user)[index]) else { continue };
         if is_dynamic(symbol) {
             let mut build = Builder::before(func, place.before);
-            let address = *found.entry((symbol, place.stretch)).or_insert_with(|| look_up(&mut build, symbol));
+            let address = *found.entry((symbol, place.stretch)).or_insert_with(|| look_up(&mut build, module, symbol));
             let address = build.offset(address, offset);
             func.set_arg(user, index, address);
         }
@@ -53,8 +52,13 @@ pub fn make_lookups(func: &mut Function, cx: &Context) -> Result<()> {
     Ok(())
 }
 
-fn look_up(build: &mut Builder, symbol: Symbol) -> Value {
+fn look_up(build: &mut Builder, module: &Module, symbol: Symbol) -> Value {
     let variable = build.address_of(symbol);
+    if module.emulates_thread_locals {
+        let (callee, ty) = (build.address_of(Symbol::Runtime(RuntimeFn::FIND_THREAD_LOCAL)), build.ty(variable));
+        let site = CallSite { attrs: FnAttrs::NOUNWIND, ..CallSite::new(Signature::new([ty], ty)) };
+        return build.call(site, callee, &[variable]).at(0);
+    }
     build.value(Op::Intrinsic(Intrinsic::ThreadLocalAddress), &[variable], build.ty(variable))
 }
 

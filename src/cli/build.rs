@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::arguments::{Arguments, FileType, Form};
 use super::cc::linker::{self, Link};
-use super::cc::{Input, Language, Role, Word};
+use super::cc::{Input, Language, Role, Word, assembler};
 use super::files::{self, Mode};
 use crate::Error;
 use crate::driver::Driver;
@@ -125,6 +125,7 @@ fn compile(driver: &mut Driver, arguments: &Arguments, inputs: &[&Input], produc
         }
         Product::Dump(Form::Mir) => driver.generate(module, targets::Compiler::machine_ir).map(String::into_bytes),
         Product::Assembly => driver.generate(module, targets::Compiler::assembly).map(String::into_bytes),
+        _ if module.needs_assembler() && driver.arch() != Arch::Nvptx64 => assembler::object(driver, module, arguments),
         Product::Object | Product::Executable => driver.generate(module, targets::Compiler::object),
     }
 }

@@ -107,7 +107,15 @@ impl Compiler {
 
     pub(crate) fn machine_code(&self, module: &mut Module) -> Result<SecondaryMap<GlobalId, MachineCode>> {
         let functions = self.take_bodies(module);
-        let code = self.on_cpu(module, functions, |target, func, cx| Ok((func.id, target.code(&func, cx)?)))?;
+        module.assembly.iter().try_for_each(|&(_, loc)| refuse_assembly(loc))?;
+        let code = self.on_cpu(module, functions, |target, func, cx| {
+            let has_template =
+                |&inst: &_| matches!(func.op(inst), ir::Op::InlineAsm(asm) if !func.asms[asm].is_empty());
+            if !func.asms.is_empty() {
+                func.all_insts().filter(has_template).try_for_each(|inst| refuse_assembly(func.loc(inst)))?;
+            }
+            Ok((func.id, target.code(&func, cx)?))
+        })?;
         Ok(code.into_iter().collect())
     }
 
@@ -280,6 +288,12 @@ impl<T: Native + Send + Sync> Cpu for T {
     fn dump(&self, func: &Function, cx: &Context) -> Result<String> {
         machine::dump(self, func, cx)
     }
+}
+
+fn refuse_assembly(loc: ir::Loc) -> Result<()> {
+    let message = "assembly that is not empty needs the system's assembler, so it cannot be compiled in memory; \
+                   build an executable, an object or a '.s' file instead";
+    Err(Diagnostic::new(loc, message))
 }
 
 fn refuse_gpu_code(module: &Module, func: &Function) -> Result<()> {

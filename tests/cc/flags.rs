@@ -144,10 +144,10 @@ fn errors_name_the_c_file(scratch: &Scratch) {
             "#pragma clang section data=\"far\"\nint x = 1;",
             "f.c: error: the attribute '\"data-section\"' is not supported",
         ),
-        ("__asm__(\"nop\");", "f.c: error: file-scope assembly ('module asm') is not supported"),
+        ("__asm__(\".error\");", "f.c: error: the assembler refuses `.error`: .error directive invoked in source file"),
         (
-            "void f(void) {}\nvoid g(int x) { if (x) __asm__(\"nop\"); }",
-            "f.c: error: in function 'g': inline assembly with a template that is not empty is not supported",
+            "void f(void) {}\nvoid g(int x) { if (x) __asm__(\"nop\" : : \"A\"(x)); }",
+            "f.c: error: in function 'g': the constraint `A` on this operand is not supported",
         ),
         (
             "void f(void) {}\n__attribute__((force_align_arg_pointer)) void g(void) {}",

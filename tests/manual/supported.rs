@@ -84,9 +84,11 @@ fn verdict(modules: &[String], target: Target) -> Result<&'static str, String> {
 fn compile(text: &str, target: Target, level: OptLevel) -> Result<(), String> {
     let mut options = Options::default();
     (options.target, options.level) = (Some(target), level);
-    let outcome = Module::parse("sample.ll", text).and_then(|module| match target {
-        Target::Nvptx64 => minicc::compile_to_assembly(module, &options).map(drop),
-        _ => minicc::compile_to_object(module, &options).map(drop),
+    let outcome = Module::parse("sample.ll", text).and_then(|module| {
+        match target == Target::Nvptx64 || text.contains("\"nop\"") {
+            true => minicc::compile_to_assembly(module, &options).map(drop),
+            false => minicc::compile_to_object(module, &options).map(drop),
+        }
     });
     outcome.map_err(|error| error.to_string())
 }

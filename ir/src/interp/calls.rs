@@ -8,6 +8,7 @@ use super::globals::Callee;
 use super::halt::{Halt, Step, signature_mismatch, undefined, unsupported};
 use super::machine::Interpreter;
 use super::memory::Kind;
+use crate::asm::Constraint;
 use crate::{
     ApInt, CallSite, Function, InlineAsm, InstId, Layout, Op, Param, ParamAttrs, Shape, Signature, Tail, Value,
     ValueRange,
@@ -199,15 +200,13 @@ impl<'a> Interpreter<'a> {
 
     /// An output of empty assembly is the input that is tied to it, or else arbitrary.
     pub(super) fn inline_asm_results(&self, asm: &InlineAsm, args: &[Value]) -> Step<Data> {
-        if !asm.template.trim().is_empty() {
+        if !asm.is_empty() {
             return Err(unsupported("inline assembly that is not empty"));
         }
-        let constraints = || asm.constraints.split(',').filter(|constraint| !constraint.starts_with('~'));
-        let is_result = |constraint: &str| constraint.starts_with('=') && !constraint.contains('*');
-        let inputs = || constraints().filter(|constraint| !is_result(constraint)).zip(args);
-        let outputs = constraints().enumerate().filter(|(_, constraint)| is_result(constraint));
+        let inputs = || asm.operands().filter(Constraint::has_argument).zip(args);
+        let outputs = asm.operands().enumerate().filter(|(_, constraint)| constraint.is_result());
         let results = outputs.zip(asm.signature.result.types()).map(|((index, _), ty)| {
-            match inputs().find(|(constraint, _)| constraint.parse() == Ok(index)).map(|(_, &arg)| self.get(arg)) {
+            match inputs().find(|(constraint, _)| constraint.tie(0) == Some(index)).map(|(_, &arg)| self.get(arg)) {
                 Some(input) if input.has_type(ty) => Ok(input.clone()),
                 Some(_) => Err(unsupported("tied assembly operands of different sizes")),
                 None => Ok(junk_datum(ty, self.options.junk)),

@@ -73,6 +73,9 @@ impl<'a> Interpreter<'a> {
         stdout: &'a mut dyn Write,
         stderr: &'a mut dyn Write,
     ) -> Result<Self> {
+        if let Some((_, loc)) = module.assembly {
+            return Err(crate::Diagnostic::unsupported(loc, "in the interpreter, 'module asm'"));
+        }
         let mut interpreter = Self {
             module,
             options,

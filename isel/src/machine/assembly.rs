@@ -8,7 +8,7 @@ use ir::text::Traced;
 use ir::{Loc, Symbol};
 use smallvec::SmallVec;
 
-use super::{Data, DataId, Item, Label, Listing};
+use super::{Arg, Data, DataId, Item, Label, Listing};
 use crate::Native;
 use crate::code::{SymbolNames, Unwind};
 
@@ -30,12 +30,22 @@ impl<T: Native> Listing<T> {
         let mut block_addresses = SecondaryMap::<Label, SmallVec<[_; 1]>>::new();
         self.block_addresses.iter().for_each(|&(id, label)| block_addresses[label].push(Symbol::Global(id)));
 
+        // Cantor's pairing of the function's number with a count.
+        let own = self.id.index() as u64;
+        let mut unique_numbers = (own..).map(|sum| sum * (sum + 1) / 2 + own);
         let mut print = T::printer(self, names);
         for item in &self.items {
             match *item {
                 Item::Inst(ref inst) => {
                     let start = text.len();
-                    print(inst, text);
+                    if let (true, &[Arg::Imm(index), ..]) = (inst.form.is(T::STATEMENT), &inst.args[..]) {
+                        let unique = unique_numbers.next().expect("they do not end");
+                        self.statements[index as usize]
+                            .write::<T>(unique, names, text)
+                            .expect("selection has tried it");
+                    } else {
+                        print(inst, text);
+                    }
                     trace(start..text.len(), inst.loc);
                 }
                 Item::Label(label) => {

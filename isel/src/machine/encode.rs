@@ -85,6 +85,8 @@ impl<T: Native> Listing<T> {
         for item in &self.items {
             let here = Mark { fixed: draft.fixed.len() as u32, gaps: draft.gaps.len() as u32 };
             match item {
+                // Only a statement without a template comes here.
+                Item::Inst(inst) if inst.form.is(T::STATEMENT) => {}
                 Item::Inst(inst) => match inst.target() {
                     Some(target) => draft.add_gap(Filler::Branch(inst, target), T::Encoder::branch_size(inst, 0)),
                     None => fixups.extend(draft.encoder.instruction(inst, &mut draft.fixed).map(|fixup| (here, fixup))),

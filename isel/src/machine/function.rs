@@ -6,7 +6,7 @@ use ir::{Align, BlockId, GlobalId, Loc, Value, entity};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::{Bank, FlagSet, Inst, PhysReg, Reg, RegSet, RegType};
+use super::{Bank, FlagSet, Inst, PhysReg, Reg, RegSet, RegType, Statement};
 use crate::code::{Catalog, PadId};
 
 entity!(Label, "bb");
@@ -33,6 +33,7 @@ pub struct MachineFunction<E: 'static> {
     /// It has turned out to need no frame.
     pub is_bare: bool,
     pub texts: Texts,
+    pub statements: Vec<Statement>,
     /// The named value that a register holds, and the block that a label starts. Kept only for a virtual target.
     pub values: SecondaryMap<Reg, Option<Value>>,
     pub origins: SecondaryMap<Label, Option<BlockId>>,
@@ -177,6 +178,7 @@ impl<E> MachineFunction<E> {
             written: RegSet::EMPTY,
             is_bare: false,
             texts,
+            statements: Vec::new(),
             values,
             origins,
         }

@@ -6,7 +6,10 @@ use ir::{Align, GlobalId, Loc, Result};
 
 use super::layout::Placed;
 use super::lines::{Lines, RowId};
-use super::{Address, Arg, Base, Block, Cond, Data, DataId, FrameNeeds, Framing, Inst, Kind, Label, MachineFunction};
+use super::{
+    Address, Arg, Base, Block, Cond, Data, DataId, FrameNeeds, Framing, Inst, Kind, Label, MachineFunction, Operand,
+    Statement,
+};
 use crate::code::{Handlers, PadId, Region, Unwind};
 use crate::{Frame, Native, Options};
 
@@ -18,6 +21,7 @@ pub struct Listing<T: Native> {
     pub(super) align: Align,
     pub(super) items: Vec<Item<T::Encoding>>,
     pub(super) data: PrimaryMap<DataId, Data>,
+    pub(super) statements: Vec<Statement>,
     pub(super) block_addresses: Vec<(GlobalId, Label)>,
     /// Only a function with debug information has them.
     pub lines: Option<Lines>,
@@ -82,11 +86,17 @@ impl<T: Native> Listing<T> {
         let (regions, catalog) = (writer.finish_regions(), std::mem::take(&mut machine.catalog));
         let handlers =
             regions.zip(machine.personality).map(|(regions, personality)| Handlers { personality, regions, catalog });
+        for operand in machine.statements.iter_mut().flat_map(|statement| &mut statement.operands) {
+            if let Operand::Memory(address) = operand {
+                writer.locate(address);
+            }
+        }
         T::finish(&mut writer.items, &mut writer.labels, options);
         let (id, align, entry) = (machine.id, machine.align.max(CODE_ALIGN), machine.entry());
         let mut listing = Self {
             align,
             data: machine.data,
+            statements: machine.statements,
             block_addresses: machine.labels,
             handlers,
             ..Self::of_items(id, writer.items)
@@ -102,6 +112,7 @@ impl<T: Native> Listing<T> {
             align: CODE_ALIGN,
             items,
             data: PrimaryMap::new(),
+            statements: Vec::new(),
             block_addresses: Vec::new(),
             lines: None,
             handlers: None,
@@ -171,14 +182,19 @@ impl<T: Native> Writer<T> {
 
     fn inst(&mut self, mut inst: Inst<T::Encoding>) {
         for arg in &mut inst.args {
-            if let Arg::Mem(address @ Address { base: Base::Frame(_), .. }) = arg
-                && let Base::Frame(area) = address.base
-            {
-                let (base, offset) = self.frame.locate(area);
-                *address = Address { base: Base::Reg(base.into()), ..address.plus(offset) };
+            if let Arg::Mem(address) = arg {
+                self.locate(address);
             }
         }
         self.frame.expand(inst, &mut self.items, &mut self.labels);
+    }
+
+    /// Bases an address in the frame on a register.
+    fn locate(&self, address: &mut Address) {
+        if let Base::Frame(area) = address.base {
+            let (base, offset) = self.frame.locate(area);
+            *address = Address { base: Base::Reg(base.into()), ..address.plus(offset) };
+        }
     }
 
     /// A region lasts up to the next call that lands elsewhere.

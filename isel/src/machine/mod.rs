@@ -30,6 +30,7 @@ mod regalloc;
 mod select;
 mod sink;
 mod slack;
+mod statement;
 
 use ir::debug::Frames;
 use ir::{Function, Result};
@@ -43,6 +44,7 @@ pub use listing::{Item, Labels, Listing};
 pub use reg::{Bank, PhysReg, Reg, RegSet, RegType};
 pub use select::{BareCondition, BytePicks, CallKind, CallPlan, Part, Place, Selector};
 pub use slack::Slack;
+pub use statement::{Choice, Operand, Statement, Syntax};
 
 use crate::{Context, Native, Target, Virtual};
 use select::Names;

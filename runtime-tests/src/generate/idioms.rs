@@ -91,7 +91,14 @@ impl Body<'_, '_> {
     pub fn barrier(&mut self, ty: Type) -> Option<Value> {
         let value = MACHINE_INTS.contains(&ty).then(|| self.value(ty))?;
         let (signature, side_effects) = (Signature::new([ty], ty), self.rng.bool());
-        let asm = InlineAsm { signature, template: String::new(), constraints: "=r,0".into(), side_effects };
+        let asm = InlineAsm {
+            signature,
+            template: String::new(),
+            constraints: "=r,0".into(),
+            side_effects,
+            aligns_stack: false,
+            dialect: ir::asm::Dialect::Plain,
+        };
         let asm = self.build.asms.push(asm);
         Some(self.build.value(Op::InlineAsm(asm), &[value], ty))
     }

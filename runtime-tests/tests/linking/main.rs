@@ -14,6 +14,7 @@ fn main() {
         ("unwind-from-every-instruction", |cpu, via, level, folder| unwinds("instructions", cpu, via, level, folder)),
         ("shared-library", loads_as_shared_library),
         ("conventions", agrees_with_clang_on_conventions),
+        ("inline-assembly", runs_inline_assembly),
     ];
     let mut trials = Vec::new();
     for (name, test) in tests {
@@ -51,6 +52,12 @@ fn agrees_with_clang_on_conventions(cpu: Cpu, via: Via, level: &str, folder: &Pa
     clang.arg(cpu.clang_target()).args(["-O2", "-c", theirs]).arg(source("conventions.c"));
     clang.arg("-o").arg(&reference).succeed()?;
     cpu.link([ours, reference], &folder.join("program"))?.succeed().map(drop)
+}
+
+/// Objects come from clang's optimized IR, and assembly from its plain IR.
+fn runs_inline_assembly(cpu: Cpu, via: Via, level: &str, folder: &Path) -> Result<()> {
+    let module = cpu.emit_ir(&source("assembly.c"), &[if via == Via::Object { "-O2" } else { "-O0" }], folder)?;
+    cpu.link([via.compile(cpu, &module, &[level], folder)?], &folder.join("program"))?.succeed().map(drop)
 }
 
 fn source(name: &str) -> PathBuf {

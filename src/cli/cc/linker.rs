@@ -80,6 +80,6 @@ impl Link {
     }
 }
 
-fn failure(error: io::Error) -> Error {
+pub(super) fn failure(error: io::Error) -> Error {
     Error::new(format!("cannot use a temporary file: {error}"))
 }

@@ -14,6 +14,7 @@ pub mod front_end;
 pub mod linker;
 pub mod queries;
 
+pub mod assembler;
 mod flags;
 mod input;
 mod tools;

@@ -28,6 +28,8 @@ pub struct Encoding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pseudo {
     Marker,
+    /// Inline assembly, which stays as it is.
+    Statement,
     /// No instruction, but `merge` moves no access across it.
     Barrier,
     Constant,

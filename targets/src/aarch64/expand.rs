@@ -43,6 +43,7 @@ impl Code<'_> {
             return self.0.push(Item::Inst(inst));
         };
         match (pseudo, &inst.args[..]) {
+            (Pseudo::Statement, _) => self.0.push(Item::Inst(inst)),
             (Pseudo::Barrier, []) => self.0.push(Item::Label(labels.fresh())),
             (Pseudo::Constant, &[Arg::Def(to), Arg::Imm(value)]) => self.constant(to, value as u64),
             (Pseudo::AddressOf, &[Arg::Def(to), Arg::Mem(address)]) => self.address_of(to, address),

@@ -47,6 +47,11 @@ pub fn run(items: &mut Vec<Item>, labels: &mut Labels) {
 
 fn most_bytes(item: &Item) -> i64 {
     match item {
+        Item::Inst(inst)
+            if let (true, &[_, Arg::Imm(length), ..]) = (inst.form.is(&forms::STATEMENT), &inst.args[..]) =>
+        {
+            i64::from(INSTRUCTION_BYTES) * length
+        }
         Item::Inst(inst) => i64::from(INSTRUCTION_BYTES) * if inst.form.kind == Kind::Branch { 2 } else { 1 },
         Item::Align(align) => align.bytes() as i64,
         _ => 0,

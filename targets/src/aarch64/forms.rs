@@ -73,6 +73,7 @@ const fn looping(kind: Pseudo, roles: &[Role], clobbers: RegSet) -> Form {
 forms! {
     fn on_scalars;
 
+    STATEMENT: Form = pseudo(Pseudo::Statement, &[]).writes(ALL).kind(Kind::Effect);
     MARKER: Form = pseudo(Pseudo::Marker, &[]).kind(Kind::Effect);
     BARRIER: Form = pseudo(Pseudo::Barrier, &[]).kind(Kind::Effect);
     CONSTANT: Form = pseudo(Pseudo::Constant, &[Def(X), Role::Imm]);

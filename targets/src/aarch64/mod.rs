@@ -19,6 +19,7 @@ mod features;
 mod forms;
 mod frame;
 mod immediates;
+mod inline_asm;
 mod legality;
 mod merge;
 mod operand;

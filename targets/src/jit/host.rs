@@ -6,6 +6,8 @@ use std::ptr::null_mut;
 
 use super::Start;
 
+pub type Handler = unsafe extern "C" fn(*mut c_void);
+
 unsafe extern "C" {
     static mut environ: *mut *mut c_char;
 
@@ -13,20 +15,20 @@ unsafe extern "C" {
     pub fn __cxa_atexit(handler: *const u8, argument: *const u8, handle: *const u8) -> c_int;
     /// Runs a library's exit handlers, and forgets those and its fork handlers.
     pub fn __cxa_finalize(handle: *const u8);
+    /// Registers a handler for the end of this thread.
+    pub fn __cxa_thread_atexit_impl(handler: Handler, argument: *mut c_void, handle: *const u8) -> c_int;
     pub fn __register_frame(table: *const u8);
     pub fn __deregister_frame(table: *const u8);
 }
 
 /// Handles for `dlsym`, in the order of the search.
-pub struct Host(Vec<*mut c_void>);
-
-// SAFETY: Any thread may use a handle.
-unsafe impl Send for Host {}
+#[derive(Clone)]
+pub struct Host(Vec<usize>);
 
 impl Host {
     /// The process has libc and libgcc_s already, since Rust's standard library needs them.
     pub fn new() -> Self {
-        let mut host = Self(vec![libc::RTLD_DEFAULT]);
+        let mut host = Self(vec![libc::RTLD_DEFAULT as usize]);
         // SAFETY: Loading libm has no effect on this program. Without it, its functions are reported as unresolved.
         let _ = unsafe { host.load("libm.so.6".as_ref()) };
         host
@@ -41,14 +43,15 @@ impl Host {
             // SAFETY: After a failure, `dlerror` gives a C string that lasts until this thread's next such call.
             return Err(unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy().into_owned());
         }
-        self.0.push(library);
+        self.0.push(library as usize);
         Ok(())
     }
 
     pub fn find(&self, name: &[u8]) -> Option<u64> {
         let name = CString::new(name).ok()?;
         // SAFETY: No library is ever closed, and the name is a C string.
-        let mut addresses = self.0.iter().map(|&library| unsafe { libc::dlsym(library, name.as_ptr()) } as u64);
+        let mut addresses =
+            self.0.iter().map(|&library| unsafe { libc::dlsym(library as *mut c_void, name.as_ptr()) } as u64);
         addresses.find(|&address| address != 0)
     }
 }

@@ -14,7 +14,7 @@ use ir::{Align, Diagnostic, Linkage, Loc, Result, Symbol};
 use isel::code::Via;
 use rustc_hash::FxBuildHasher;
 
-use super::{host, prepare};
+use super::{host, prepare, thread_local};
 use crate::output::architecture::Architecture;
 use crate::output::image::{Encoding, Fixup, Image, Place, Target};
 use crate::output::plan::{Plan, SectionId};
@@ -26,6 +26,8 @@ const SLOT_SIZE: u64 = 8;
 const TERMINATOR_SIZE: u64 = 4;
 
 pub struct Mapping {
+    /// It is withdrawn before the memory that it names is unmapped.
+    _thread_locals: Option<thread_local::Registration>,
     buffer: MutableBuffer,
     /// The address that the layout's offsets count from.
     base: u64,
@@ -40,6 +42,7 @@ struct Layout {
     slots: u64,
     code: Range<u64>,
     constants: Range<u64>,
+    thread_locals: Option<thread_local::Shape>,
     size: u64,
     align: Align,
 }
@@ -52,7 +55,9 @@ impl Layout {
         // SAFETY: The call only reads a setting.
         let page = Align::at_least(unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64);
         let word = Align::at_least(SLOT_SIZE);
-        let access = |section: &Section| section.flags & (SectionFlags::WRITE | SectionFlags::EXECUTE);
+        let access = |section: &Section| {
+            section.flags & (SectionFlags::WRITE | SectionFlags::EXECUTE | SectionFlags::THREAD_LOCAL)
+        };
         let mut layout = Self::default();
 
         layout.add_sections(image, |section| access(section) == SectionFlags::EXECUTE);
@@ -65,8 +70,22 @@ impl Layout {
 
         // Zeros come last, where a huge array puts nothing else out of reach.
         layout.add_sections(image, |section| access(section) == SectionFlags::WRITE && !section.holds_only_zeros());
-        layout.add_sections(image, |section| section.holds_only_zeros());
+        layout.thread_locals = layout.add_thread_locals(image);
+        layout.add_sections(image, |section| section.holds_only_zeros() && !is_thread_local(section));
         layout
+    }
+
+    /// Lays out what each thread gets a copy of, if there is any.
+    fn add_thread_locals(&mut self, image: &Image) -> Option<thread_local::Shape> {
+        let sections = image.sections.values().filter(|contents| is_thread_local(&contents.section));
+        let align = sections.map(|contents| contents.align).max()?;
+        let start = self.allocate(0, align);
+        self.add_sections(image, |section| is_thread_local(section) && !section.holds_only_zeros());
+        let initialized = self.size - start;
+        self.add_sections(image, |section| is_thread_local(section) && section.holds_only_zeros());
+        // An empty variable at the end has an address inside too.
+        self.allocate(1, Align::ONE);
+        Some(thread_local::Shape { start, initialized, size: self.size - start, align })
     }
 
     fn add_sections(&mut self, image: &Image, is_wanted: impl Fn(&Section) -> bool) {
@@ -97,7 +116,7 @@ impl Mapping {
         let mut buffer = MutableBuffer::new(size).map_err(system_failure)?;
         buffer.set_len(size);
         let base = layout.align.round_up(buffer.as_mut_ptr() as u64);
-        let mut mapping = Self { buffer, base, layout, registered_table: None };
+        let mut mapping = Self { _thread_locals: None, buffer, base, layout, registered_table: None };
 
         let addresses = mapping.resolve(plan, image, &indirect, import)?;
         mapping.write_slots_and_stubs(arch, &addresses)?;
@@ -111,6 +130,9 @@ impl Mapping {
         }
         mapping.protect().map_err(system_failure)?;
         mapping.register_unwind_table(image);
+        // SAFETY: The variables are complete, no code writes them here, and the registration is dropped first.
+        let register = |shape| unsafe { thread_local::Registration::of_module(base, shape) };
+        mapping._thread_locals = mapping.layout.thread_locals.map(register);
         Ok(mapping)
     }
 
@@ -207,7 +229,7 @@ impl Mapping {
                     (Via::Direct, None) => addresses[index()],
                     (Via::Plt, None) => self.stub(arch, index()),
                     (Via::Got, _) => self.slot(index()),
-                    (Via::TlsGot | Via::TlsOffset | Via::TlsDynamic, _) => unreachable!("thread-locals were refused"),
+                    (Via::TlsGot | Via::TlsOffset | Via::TlsDynamic, _) => unreachable!("thread-locals are emulated"),
                 }
             }
         };
@@ -260,6 +282,10 @@ impl Drop for Mapping {
             unsafe { host::__deregister_frame(table as *const u8) };
         }
     }
+}
+
+fn is_thread_local(section: &Section) -> bool {
+    section.flags.contains(SectionFlags::THREAD_LOCAL)
 }
 
 fn place_of(image: &Image, symbol: Symbol) -> Option<Place> {

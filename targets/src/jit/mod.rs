@@ -10,6 +10,7 @@ mod host;
 mod mapping;
 mod perf;
 mod prepare;
+mod thread_local;
 
 use std::ffi::{OsStr, c_char, c_int};
 use std::mem::transmute;
@@ -69,7 +70,13 @@ struct Loaded {
     mapping: Mapping,
     exports: Exports,
     /// They stay in memory as long as this module does, even if they are removed. They are dropped after it.
-    imports: Vec<Arc<Loaded>>,
+    imports: Imports,
+}
+
+#[derive(Default)]
+struct Imports {
+    modules: Vec<Arc<Loaded>>,
+    thread_locals: Vec<thread_local::Registration>,
 }
 
 /// Constructors and `main` get `argc`, `argv` and the environment.
@@ -106,18 +113,15 @@ impl Jit {
     /// Runs the module's constructors, and later its destructors and exit handlers.
     pub unsafe fn add(&mut self, compiler: &Compiler, module: &mut Module) -> Result<ModuleId> {
         assert_eq!(compiler.relocation, RelocationModel::Pic, "a mapping may be far from all other code");
-        prepare::for_loading(module, |name| self.definition(name).is_some())?;
+        prepare::for_loading(module, |name| self.definition(name).is_some());
         let code = compiler.machine_code(module)?;
         let plan = Plan::new(module, compiler.architecture())?;
         let image = Image::new(&plan, &code, compiler.architecture())?;
 
-        let mut imports = Vec::new();
-        let mapping = Mapping::new(&plan, &image, compiler.architecture(), |name| match self.definition(name) {
-            Some(definition) => {
-                imports.extend(definition.module);
-                Some(definition.address)
-            }
-            None => self.host.find(name),
+        let mut imports = Imports::default();
+        let mapping = Mapping::new(&plan, &image, compiler.architecture(), |name| {
+            let is_thread_local = plan.find(name).is_some_and(|id| module.thread_local_model(id).is_some());
+            self.import(name, is_thread_local, &mut imports)
         })?;
         let register = || gdb::Registration::new(&plan, &image, &code, compiler.architecture(), &mapping);
         let _registration = self.registers_with_gdb.then(register).transpose()?;
@@ -137,14 +141,27 @@ impl Jit {
         Ok(id)
     }
 
+    /// As for a linker, a definition does not count unless both it and the declaration are thread-local, or neither.
+    fn import(&self, name: &[u8], is_thread_local: bool, imports: &mut Imports) -> Option<u64> {
+        if let Some(definition) = self.definition(name) {
+            imports.modules.extend(definition.module);
+            return Some(definition.address).filter(|&address| thread_local::is_registered(address) == is_thread_local);
+        }
+        let address = thread_local::support(name).or_else(|| self.host.find(name))?;
+        if !is_thread_local {
+            return Some(address);
+        }
+        Some(imports.thread_locals.push_mut(thread_local::Registration::of_host(self.host.clone(), name)).start())
+    }
+
     /// Hides a module's symbols. Once no other module uses them, its destructors run and its memory is freed.
     pub fn remove(&mut self, module: ModuleId) {
         self.modules.shift_remove(&module);
     }
 
-    /// The address of the newest definition that is not local.
+    /// The address of the newest definition that is not local. Of a thread-local, that is this thread's copy.
     pub fn lookup(&self, name: &[u8]) -> Option<*const u8> {
-        self.definition(name).map(|definition| definition.address as *const u8)
+        self.definition(name).map(|definition| thread_local::find(definition.address) as *const u8)
     }
 
     /// That of the newest module, or else the host's.
@@ -202,10 +219,10 @@ impl Drop for Loaded {
         // SAFETY: Whoever added the module answers for its handlers. It and its imports are still mapped.
         unsafe { host::__cxa_finalize(self.mapping.handle()) };
         // A long chain of imports is taken apart in a loop, where dropping it would recurse.
-        let mut pending = std::mem::take(&mut self.imports);
+        let mut pending = std::mem::take(&mut self.imports.modules);
         while let Some(import) = pending.pop() {
             if let Some(loaded) = Arc::into_inner(import) {
-                pending.extend(loaded.imports.iter().cloned());
+                pending.extend(loaded.imports.modules.iter().cloned());
             }
         }
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use ir::{
-    Builder, CallSite, Declaration, Diagnostic, Function, Global, GlobalId, GlobalKind, Linkage, Module, Result,
-    Signature, Symbol, Type, Variable, Visibility,
+    Builder, CallSite, Declaration, Function, Global, GlobalId, GlobalKind, Linkage, Module, Signature, Symbol, Type,
+    Variable, Visibility,
 };
 use rustc_hash::FxHashSet;
 
@@ -27,8 +27,12 @@ const REGISTRARS: &[Registrar] = &[
 ];
 
 /// `is_exported` says whether an earlier module defines a name.
-pub fn for_loading(module: &mut Module, is_exported: impl Fn(&[u8]) -> bool) -> Result<()> {
-    refuse_thread_locals(module)?;
+pub fn for_loading(module: &mut Module, is_exported: impl Fn(&[u8]) -> bool) {
+    module.emulates_thread_locals = true;
+    // With such a line, libstdc++'s headers ask the linker for a version of the library.
+    module
+        .assembly
+        .take_if(|(text, _)| text.lines().all(|line| line.trim_start().starts_with(".globl ") && !line.contains(';')));
     yield_weak_definitions(module, &is_exported);
     for registrar in REGISTRARS.iter().filter(|registrar| !is_exported(registrar.name.as_bytes())) {
         supply(module, registrar);
@@ -37,17 +41,6 @@ pub fn for_loading(module: &mut Module, is_exported: impl Fn(&[u8]) -> bool) -> 
     for global in module.globals.values_mut().filter(|global| !global.is_defined()) {
         (global.dso_local, global.visibility) = (false, Visibility::Default);
     }
-    Ok(())
-}
-
-fn refuse_thread_locals(module: &Module) -> Result<()> {
-    for global in module.globals.values() {
-        if matches!(&global.kind, GlobalKind::Variable(variable) if variable.thread_local.is_some()) {
-            let what = format!("the thread-local variable '{}' in the JIT", global.name.escape_ascii());
-            return Err(Diagnostic::unsupported(global.loc, what));
-        }
-    }
-    Ok(())
 }
 
 /// A weak definition gives way to an earlier module's, unless an alias or a label lies inside it.

@@ -24,6 +24,11 @@ pub fn write(
     if let Some(name) = &plan.module.source_filename {
         spelling::push_directive(&mut writer.out, ".file\t", name.replace('\0', "").as_bytes());
     }
+    if let Some((text, _)) = &plan.module.assembly {
+        // To LLVM's assembler, which rustc writes for, Intel's syntax never has a sign before registers.
+        let text = text.replace(".intel_syntax\n", ".intel_syntax noprefix\n");
+        writer.out.extend(["#APP\n", &text, "#NO_APP\n"]);
+    }
     for (section, items) in plan.sections.values() {
         writer.section(section, items)?;
     }

@@ -9,6 +9,9 @@ pub const PREFIX: &str = "__nv_";
 
 /// Answers `__nvvm_reflect`, and drops what neither the host nor another module can reach.
 pub fn specialize(module: &mut Module, gpu: Gpu) -> Result<()> {
+    if let Some((_, loc)) = module.assembly {
+        return Err(ir::Diagnostic::unsupported(loc, "on a GPU, 'module asm'"));
+    }
     let flags = module.reflect_flags.clone();
     let flag = |name: &str| flags.get(name).copied().unwrap_or(0);
     let is_question =

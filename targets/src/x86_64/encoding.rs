@@ -34,6 +34,8 @@ pub enum Prefix {
 #[derive(Clone, Copy, Debug)]
 pub enum Pseudo {
     Marker,
+    /// Inline assembly, which stays as it is.
+    Statement,
     /// A conditional move of an XMM register.
     MoveIf,
     /// Lowers the stack pointer by at least its operand, and touches each page on the way.

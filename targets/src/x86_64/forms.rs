@@ -211,6 +211,7 @@ const fn on_x87_stack(code: Code) -> Form {
 forms! {
     fn on_scalars;
 
+    STATEMENT: Form = pseudo(Pseudo::Statement, &[]).writes(ALL).kind(Kind::Effect);
     MARKER: Form = pseudo(Pseudo::Marker, &[]).kind(Kind::Effect);
 
     MOV_IMM32: Form = form(Mov_r32_imm32, &[Def(R32), Imm]).encoded(Encoding { bits: 32, ..Encoding::new(Mov_r32_imm32) });

@@ -105,7 +105,7 @@ impl isel::Frame<Encoding> for Frame {
 
     fn expand(&self, inst: Inst, out: &mut Vec<Item>, labels: &mut Labels) {
         match (inst.form.encoding.pseudo, &inst.args[..]) {
-            (None, _) => out.push(Item::Inst(inst)),
+            (None | Some(Pseudo::Statement), _) => out.push(Item::Inst(inst)),
             (Some(Pseudo::MoveIf), &[to, from, Arg::Cond(cond)]) => {
                 let skip = labels.fresh();
                 emit(out, &JCC, (cond.inverse(), skip));

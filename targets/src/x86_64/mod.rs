@@ -8,6 +8,7 @@ mod encoding;
 mod features;
 mod forms;
 mod frame;
+mod inline_asm;
 mod legality;
 mod regs;
 mod relax;
@@ -145,12 +146,12 @@ impl Native for X86_64 {
         sel.effect(&forms::REP_MOVSB, (to, from, size));
     }
 
-    fn push_result(sel: &mut Selector, value: Reg) {
-        select::x87::push(sel, Type::F80, value);
+    fn push_stacked(sel: &mut Selector, ty: Type, value: Reg) {
+        select::x87::push(sel, ty, value);
     }
 
-    fn pop_result(sel: &mut Selector) -> Reg {
-        select::x87::pop(sel, Type::F80)
+    fn pop_stacked(sel: &mut Selector, ty: Type) -> Reg {
+        select::x87::pop(sel, ty)
     }
 
     fn copy(to: Arg, from: Arg) -> Inst {

@@ -72,6 +72,7 @@ impl<'a> FnAttributes<'a> {
             b"convergent" => self.attrs |= FnAttrs::CONVERGENT,
             b"noduplicate" => self.attrs |= FnAttrs::NODUPLICATE,
             b"cold" => self.attrs |= FnAttrs::COLD,
+            b"naked" => self.attrs |= FnAttrs::NAKED | FnAttrs::NOINLINE,
             b"noinline" => self.attrs |= FnAttrs::NOINLINE,
             b"alwaysinline" => self.attrs |= FnAttrs::ALWAYSINLINE,
             b"inlinehint" => self.attrs |= FnAttrs::INLINEHINT,
@@ -139,7 +140,7 @@ const SKIPPED_ON_FUNCTIONS: &str = "allockind allocsize argmemonly builtin denor
     sanitize_memory sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread \
     sanitize_type skipprofile speculatable strictfp uwtable vscale_range writeonly";
 
-const REFUSED_ON_FUNCTIONS: &str = "alignstack fn_ret_thunk_extern hybrid_patchable naked presplitcoroutine safestack \
+const REFUSED_ON_FUNCTIONS: &str = "alignstack fn_ret_thunk_extern hybrid_patchable presplitcoroutine safestack \
     sanitize_memtag shadowcallstack speculative_load_hardening";
 
 const REFUSED_STRINGS: &str = "branch-protection-pauth-lr branch-target-enforcement fentry-call function-instrument \

@@ -3,7 +3,7 @@
 use super::attributes::FnAttributes;
 use super::lexer::{Kind, Lexer, Token};
 use super::{Scope, data_layout};
-use crate::{Diagnostic, Loc, Module, Result};
+use crate::{Loc, Module, Result};
 
 pub const AN_ITEM: &str = "a definition or declaration";
 
@@ -52,7 +52,10 @@ impl<'a> Outline<'a> {
                 (_, b"declare") => outline.globals.push(function(lexer, ItemKind::Declaration)?),
                 (_, b"attributes") => attribute_group(lexer, scope)?,
                 (_, b"target") => target(lexer, scope, module)?,
-                (_, b"module") => module_asm(lexer, first)?,
+                (_, b"module") => {
+                    lexer.expect("asm")?;
+                    module.add_assembly(&lexer.utf8_string()?, first.loc);
+                }
                 (_, b"source_filename") => {
                     lexer.expect("=")?;
                     module.source_filename = Some(lexer.utf8_string()?);
@@ -145,13 +148,4 @@ fn target(lexer: &mut Lexer, scope: &mut Scope, module: &mut Module) -> Result<(
         false => (scope.data_layout, scope.odd_spaces) = data_layout::parse(text, loc)?,
     }
     Ok(())
-}
-
-fn module_asm(lexer: &mut Lexer, first: Token) -> Result<()> {
-    lexer.expect("asm")?;
-    if lexer.string()?.trim_ascii().is_empty() {
-        Ok(())
-    } else {
-        Err(Diagnostic::unsupported(first.loc, "file-scope assembly ('module asm')"))
-    }
 }

@@ -3,6 +3,7 @@
 use super::body::BodyPrinter;
 use super::names::quoted;
 use super::{list, put, signatures, when};
+use crate::asm::{Constraint, Dialect};
 use crate::{
     Align, CallSite, Flags, FnAttrs, GlobalKind, InlineAsm, InstId, Intrinsic, MathFn, Op, Scalar, Shape, Signature,
     Tail, TargetAttrs, Type, UnOp, Value,
@@ -59,18 +60,19 @@ impl BodyPrinter<'_, '_> {
     }
 
     pub fn inline_asm(&mut self, inst: InstId, asm: &InlineAsm) -> String {
-        // Direct outputs and clobbers have no argument. LLVM wants a type for what an indirect operand points to.
-        let has_argument = |constraint: &&str| constraint.contains('*') || !constraint.starts_with(['=', '~']);
-        let mut constraints = asm.constraints.split(',').filter(has_argument);
+        // LLVM wants a type for what an indirect operand points to.
+        let mut constraints = asm.constraints().filter(Constraint::has_argument);
         let args = list(self.arguments(&asm.signature, self.func.args(inst)).into_iter().map(|(param, value)| {
-            let is_indirect = constraints.next().is_some_and(|constraint| constraint.contains('*'));
+            let is_indirect = constraints.next().is_some_and(|constraint| constraint.is_indirect);
             format!("{param}{} {value}", when(is_indirect, " elementtype(i8)"))
         }));
         let (template, constraints) = (quoted(asm.template.as_bytes()), quoted(asm.constraints.as_bytes()));
         format!(
-            "call {} asm {}{template}, {constraints}({args})",
+            "call {} asm {}{}{}{template}, {constraints}({args})",
             call_type(&asm.signature),
-            when(asm.side_effects, "sideeffect ")
+            when(asm.side_effects, "sideeffect "),
+            when(asm.aligns_stack, "alignstack "),
+            when(asm.dialect == Dialect::Intel, "inteldialect ")
         )
     }
 

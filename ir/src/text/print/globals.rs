@@ -22,6 +22,9 @@ impl Printer<'_> {
         for (key, value) in settings {
             value.iter().for_each(|value| put!(self.out, "{key} = {}\n", quoted(value.as_bytes())));
         }
+        for line in module.assembly.iter().flat_map(|(text, _)| text.lines()) {
+            put!(self.out, "module asm {}\n", quoted(line.as_bytes()));
+        }
         let comdats: BTreeSet<_> = module.globals.values().filter_map(|global| global.comdat.as_ref()).collect();
         comdats.into_iter().for_each(|name| put!(self.out, "${} = comdat any\n", identifier(name)));
         self.paragraph();

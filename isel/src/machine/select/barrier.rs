@@ -2,7 +2,8 @@
 //!
 //! It runs no instruction. Its inputs are computed, and each output is the input that it is tied to, or else arbitrary.
 
-use ir::{Diagnostic, InlineAsm, InstId, Result, Type, Value};
+use ir::asm::Purpose;
+use ir::{InlineAsm, InstId, Type, Value};
 use smallvec::SmallVec;
 
 use super::Selector;
@@ -22,32 +23,26 @@ enum Destination {
 }
 
 impl<T: Native> Selector<'_, T> {
-    pub fn barrier(&mut self, inst: InstId, asm: &InlineAsm) -> Result<()> {
-        let refuse = |what: String| Diagnostic::unsupported(self.func.loc(inst), what);
-        if !asm.template.trim().is_empty() {
-            return Err(refuse("inline assembly with a template that is not empty".to_owned()));
-        }
-        let outputs =
-            self.read_constraints(inst, &asm.constraints).filter(|outputs| outputs.iter().all(|o| self.can_give(o)));
-        let outputs =
-            outputs.ok_or_else(|| refuse(format!("the constraint string {:?} on these operands", asm.constraints)))?;
-
+    /// Says whether that was enough. It needs no particular registers, and takes values of any size.
+    pub(super) fn try_barrier(&mut self, inst: InstId, asm: &InlineAsm) -> bool {
+        let outputs = self.read_constraints(inst, asm).filter(|outputs| outputs.iter().all(|it| self.can_give(it)));
+        let Some(outputs) = outputs else { return false };
         for &input in self.func.args(inst).iter().filter(|&&input| self.func.as_constant(input).is_none()) {
             for part in self.parts(input) {
                 self.effect(T::MARKER, (Arg::Use(part),));
             }
         }
         outputs.into_iter().for_each(|output| self.give(output));
-        Ok(())
+        true
     }
 
-    fn read_constraints<'c>(&self, inst: InstId, constraints: &'c str) -> Option<SmallVec<[Output<'c>; 2]>> {
+    fn read_constraints<'c>(&self, inst: InstId, asm: &'c InlineAsm) -> Option<SmallVec<[Output<'c>; 2]>> {
         let (mut args, mut results) = (self.func.args(inst).iter().copied(), self.func.results(inst));
         let mut outputs = SmallVec::<[Output; 2]>::new();
-        for constraint in constraints.split(',').filter(|text| !text.is_empty() && !text.starts_with('~')) {
-            let code = constraint.trim_start_matches(['=', '*', '&', '%']).split('|').next()?;
-            if constraint.starts_with('=') {
-                let destination = match constraint.contains('*') {
+        for constraint in asm.operands() {
+            let code = constraint.codes(0).next()?;
+            if constraint.purpose == Purpose::Output {
+                let destination = match constraint.is_indirect {
                     true => Destination::Memory { pointer: args.next()? },
                     false => Destination::Result(results.next()?),
                 };
@@ -55,7 +50,7 @@ impl<T: Native> Selector<'_, T> {
                 continue;
             }
             let input = Some(args.next()?);
-            if let Ok(index) = code.parse::<usize>() {
+            if let Some(index) = constraint.tie(0) {
                 outputs.get_mut(index)?.tied = input;
             } else if let Some(output) = outputs.iter_mut().find(|output| code.starts_with('{') && output.code == code)
             {

@@ -36,6 +36,7 @@ impl<T: Native> Selector<'_, T> {
         let (func, plan) = (self.func, T::plan_call(self, &self.func.signature));
         plan.check(&func.signature, self.machine.loc)?;
         self.machine.frame.unsaved = plan.kept.union(plan.destroyed);
+        self.settle_frame_for_assembly()?;
         let params = leaves(&func.signature.params, func.params());
         let mut fixed = Fixed::new();
         if let Some(known_as) = self.result_pointer {
@@ -283,7 +284,7 @@ impl<T: Native> Selector<'_, T> {
                 }
             }
         }
-        stacked.into_iter().rev().for_each(|reg| T::push_result(self, reg));
+        stacked.into_iter().rev().for_each(|reg| T::push_stacked(self, Type::F80, reg));
         fixed
     }
 
@@ -329,7 +330,7 @@ impl<T: Native> Selector<'_, T> {
                 Place::Reg(_) => reg,
                 Place::Memory(offset) => T::load(self, part.ty, memory.plus(offset as i32)),
                 Place::Copy { offset, .. } => T::address_of(self, memory.plus(offset as i32)),
-                Place::Stacked => T::pop_result(self),
+                Place::Stacked => T::pop_stacked(self, Type::F80),
             };
             self.alias(known_as, reg);
         }

@@ -6,9 +6,11 @@
 
 mod barrier;
 mod calls;
+mod constraints;
 mod edges;
 mod emit;
 mod inherited;
+mod inline_asm;
 mod lanes;
 mod pads;
 mod patterns;

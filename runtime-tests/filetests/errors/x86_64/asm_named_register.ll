@@ -2,6 +2,6 @@
 
 define i64 @stack_pointer() {
   %value = call i64 asm "", "={rsp}"()
-  ; ERROR: 3: the constraint string "={rsp}" on these operands is not supported
+  ; ERROR: 3: the constraint `={rsp}` on this operand is not supported
   ret i64 %value
 }

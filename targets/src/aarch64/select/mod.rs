@@ -48,7 +48,7 @@ pub fn instruction(sel: &mut Selector, inst: InstId) -> Result<()> {
         (Op::Call(site) | Op::Invoke(site), _) => sel.select_call(inst, &func.calls[site])?,
         (Op::LandingPad { .. }, _) => sel.select_pad(inst, [regs::x(0), regs::x(1)]),
         (Op::InlineAsm(asm), _) => {
-            sel.barrier(inst, &func.asms[asm])?;
+            sel.inline_asm(inst, &func.asms[asm])?;
             sel.effect(&BARRIER, ());
         }
         (Op::Overflow(op), &[a, b]) => carry::overflow(sel, inst, op, a, b),

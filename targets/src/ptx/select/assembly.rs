@@ -1,5 +1,6 @@
 //! Inline PTX. Its template is copied out with a register or a number in place of each `$n`.
 
+use ir::asm::{Piece, pieces};
 use ir::{Diagnostic, InlineAsm, InstId, Result, Type, Value};
 use isel::legality::Legality;
 use isel::machine::{Arg, Reg, RegType};
@@ -7,7 +8,6 @@ use isel::machine::{Arg, Reg, RegType};
 use super::{casts, operand, statement};
 use crate::ptx::Selector;
 use crate::ptx::forms::{MOV, OPAQUE};
-use crate::ptx::text::template::{self, Piece};
 
 /// An output, and the register that the template writes it to.
 struct Output {
@@ -21,11 +21,10 @@ pub fn inline(sel: &mut Selector, inst: InstId, asm: &InlineAsm) -> Result<()> {
     let refuse = |what: String| Diagnostic::unsupported(func.loc(inst), what);
     let (mut inputs, mut results) = (func.args(inst).iter().copied(), func.results(inst));
     let (mut args, mut outputs, mut setup) = (Vec::new(), Vec::<Output>::new(), String::new());
-    for constraint in asm.constraints.split(',').filter(|text| !text.is_empty() && !text.starts_with('~')) {
+    for constraint in asm.operands().map(|constraint| constraint.text) {
         let bad = || refuse(format!("the constraint `{constraint}` on this operand"));
         // An empty template only hides values from the optimizer, and portable code says `r` for any of them.
-        let widened =
-            |codes: &str| if asm.template.trim().is_empty() { format!("{codes}brfldh") } else { codes.to_owned() };
+        let widened = |codes: &str| if asm.is_empty() { format!("{codes}brfldh") } else { codes.to_owned() };
         if let Some(codes) = constraint.strip_prefix('=') {
             let value = results.next().filter(|_| !codes.contains('*')).ok_or_else(bad)?;
             let class = class_for(sel, &widened(codes), value).ok_or_else(bad)?;
@@ -47,11 +46,11 @@ pub fn inline(sel: &mut Selector, inst: InstId, asm: &InlineAsm) -> Result<()> {
         return Err(refuse(format!("the constraint string {:?} on these operands", asm.constraints)));
     }
     let is_valid = |piece| match piece {
-        Piece::Text(_) | Piece::Unique => true,
-        Piece::Operand(index) => index < args.len(),
+        Piece::Text(_) | Piece::Unique | Piece::Variants(_) => true,
+        Piece::Operand(index, modifier) => index < args.len() && modifier.is_none(),
         Piece::Malformed => false,
     };
-    if !template::pieces(&asm.template).all(is_valid) {
+    if !pieces(&asm.template).all(is_valid) {
         return Err(Diagnostic::new(func.loc(inst), "the template has a `$` that names no operand"));
     }
 

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use ir::asm::{self, Piece};
 use ir::text::Traced;
 use ir::{Function, GlobalId, Loc, Module, Result, Symbol};
 use isel::Context;
@@ -12,7 +13,6 @@ use isel::machine::{self, Address, Arg, Base, Data, Kind, Label, Reg, Role};
 
 use super::names::{self, DEPOT};
 use super::signature;
-use super::template::{self, Piece};
 use crate::ptx::class::{Class, F32, F64};
 use crate::ptx::forms::{BRA, BRA_IF, BRA_UNLESS, Encoding, MARKER, OPAQUE, STATEMENT, TEMPLATE};
 use crate::ptx::{DEPOT_ALIGN, Inst, MachineFunction, Ptx, inline_carry};
@@ -124,11 +124,12 @@ impl Printer<'_> {
         let unique = self.text.len();
         let spell = |piece| match piece {
             Piece::Text(text) => text.to_owned(),
-            Piece::Operand(index) => self.operand(inst.args[first + index], inst.form.roles().get(first + index)),
+            Piece::Variants(mark) => mark.to_string(),
+            Piece::Operand(index, _) => self.operand(inst.args[first + index], inst.form.roles().get(first + index)),
             Piece::Unique => unique.to_string(),
             Piece::Malformed => unreachable!("selection checks templates"),
         };
-        template::pieces(template).map(spell).collect()
+        asm::pieces(template).map(spell).collect()
     }
 
     fn operand(&mut self, arg: Arg, role: Option<&Role>) -> String {
@@ -185,7 +186,7 @@ impl Printer<'_> {
 /// The form's text as a whole statement, with the operands that it leaves out.
 fn with_operands(inst: &Inst) -> String {
     let text = inst.form.encoding.to_string();
-    let is_mentioned = |index| template::pieces(&text).any(|piece| matches!(piece, Piece::Operand(at) if at == index));
+    let is_mentioned = |index| asm::pieces(&text).any(|piece| matches!(piece, Piece::Operand(at, _) if at == index));
     let roles = inst.form.roles().iter().enumerate();
     let rest: Vec<_> = roles
         .filter(|&(index, &role)| role != Role::Cond && !is_mentioned(index))

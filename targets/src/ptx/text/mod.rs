@@ -3,7 +3,6 @@
 mod body;
 mod names;
 mod signature;
-pub mod template;
 mod variables;
 
 use std::fmt::{Display, Write};

@@ -2,7 +2,7 @@
 //!
 //! Operands are fetched before a condition is computed, so that the flags go straight to their reader.
 
-mod address;
+pub mod address;
 mod bits;
 mod calls;
 mod carry;
@@ -42,7 +42,7 @@ pub fn instruction(sel: &mut Selector, inst: InstId) -> Result<()> {
         (Op::Call(_), _) if let Some(name) = sel.cpu_intrinsic(inst) => intrinsics::call(sel, inst, name)?,
         (Op::Call(site) | Op::Invoke(site), _) => sel.select_call(inst, &func.calls[site])?,
         (Op::LandingPad { .. }, _) => sel.select_pad(inst, [regs::RAX, regs::RDX]),
-        (Op::InlineAsm(asm), _) => sel.barrier(inst, &func.asms[asm])?,
+        (Op::InlineAsm(asm), _) => sel.inline_asm(inst, &func.asms[asm])?,
         (Op::Binary(op), _) if op.is_division() => integer::divide(sel, inst, op),
         (Op::Overflow(op), &[a, b]) => carry::overflow(sel, inst, op, a, b),
         (Op::AddCarry | Op::SubBorrow, _) => carry::with_carry(sel, inst),

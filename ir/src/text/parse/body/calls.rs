@@ -1,15 +1,16 @@
-//! `call` and `invoke`, of functions and of inline assembly.
+//! `call`, `invoke` and `callbr`, of functions and of inline assembly.
 
 use smallvec::SmallVec;
 
 use super::Body;
 use super::locals::Operand;
+use crate::asm::{Dialect, Purpose};
 use crate::text::parse::lexer::Kind;
 use crate::text::parse::symbols::Meaning;
 use crate::text::parse::types::FunctionType;
 use crate::{
-    Align, CallSite, Constant, Diagnostic, Flags, FnAttrs, GlobalKind, InlineAsm, Loc, Op, Param, Result, Signature,
-    Symbol, Tail, Type, Value,
+    Align, CallSite, Constant, Diagnostic, Flags, FnAttrs, GlobalKind, InlineAsm, Loc, Op, Param, Result, Shape,
+    Signature, Symbol, Tail, Type, Value,
 };
 
 #[derive(Default)]
@@ -150,21 +151,62 @@ impl Body<'_, '_> {
     }
 
     fn inline_asm(&mut self, prefix: Prefix) -> Result<Operand> {
-        let side_effects = self.parser.eat("sideeffect");
-        let mut dialect = None;
-        while let b"alignstack" | b"inteldialect" | b"unwind" = self.parser.word() {
-            dialect = Some(self.parser.take());
+        let (asm, args) = self.asm_call(prefix)?;
+        let shape = asm.signature.result.shape.clone();
+        let op = Op::InlineAsm(self.build.asms.push(asm));
+        Ok(self.emit_shaped(op, Flags::empty(), &args, &shape, &[]).1)
+    }
+
+    /// `asm goto`, which becomes a statement that says where it went, and a `switch`.
+    pub fn call_with_labels(&mut self) -> Result<Operand> {
+        let prefix = self.call_prefix()?;
+        self.parser.expect("asm")?;
+        let (mut asm, args) = self.asm_call(prefix)?;
+        self.parser.expect("to")?;
+        let mut targets = vec![self.target()?];
+        self.parser.expect("[")?;
+        while self.parser.list_continues(targets.len() - 1, "]")? {
+            targets.push(self.target()?);
         }
+        let (labels, others): (Vec<_>, Vec<_>) = asm.constraints().partition(|it| it.purpose == Purpose::Label);
+        if labels.len() != targets.len() - 1 {
+            return Err(Diagnostic::new(
+                self.build.loc,
+                "a 'callbr' needs one '!' constraint for each label in its list",
+            ));
+        }
+
+        let mut cases: Vec<_> = (0..targets.len()).map(|number| self.build.int(Type::I32, number as i64)).collect();
+        let (shape, may_jump) = (asm.signature.result.shape.clone(), !asm.is_empty() && !labels.is_empty());
+        if may_jump {
+            let leaves = asm.signature.result.types().chain([Type::I32]).map(Shape::Value);
+            let extended = Shape::structure(leaves, false, &self.parser.scope.data_layout).expect("it has few leaves");
+            (asm.signature.result, asm.side_effects) = (Param::new(extended), true);
+        } else {
+            asm.constraints = others.iter().map(|constraint| constraint.text).collect::<Vec<_>>().join(",");
+        }
+        let types: Vec<_> = asm.signature.result.types().collect();
+        let op = Op::InlineAsm(self.build.asms.push(asm));
+        let inst = self.emit(op, Flags::empty(), &args, &types, &[]);
+        let mut results: Vec<_> = self.build.results(inst).collect();
+        cases[0] = results.pop_if(|_| may_jump).unwrap_or(cases[0]);
+        self.terminate(Op::Switch, &cases, &targets)?;
+        Ok(Operand::new(&shape, results))
+    }
+
+    /// Reads what follows `asm`.
+    fn asm_call(&mut self, prefix: Prefix) -> Result<(InlineAsm, SmallVec<[Value; 8]>)> {
+        let (side_effects, aligns_stack) = (self.parser.eat("sideeffect"), self.parser.eat("alignstack"));
+        let dialect = if self.parser.eat("inteldialect") { Dialect::Intel } else { Dialect::Plain };
+        let unwind = self.parser.is("unwind").then(|| self.parser.take());
         let template = self.parser.utf8_string()?;
-        if let Some(keyword) = dialect.filter(|_| !template.trim().is_empty()) {
+        if let Some(keyword) = unwind.filter(|_| !template.trim().is_empty()) {
             return Err(keyword.unsupported("inline assembly with"));
         }
         self.parser.expect(",")?;
         let constraints = self.parser.utf8_string()?;
         let (signature, args, _) = self.call_suffix(prefix, Tail::No)?;
-        let shape = signature.result.shape.clone();
-        let op = Op::InlineAsm(self.build.asms.push(InlineAsm { signature, template, constraints, side_effects }));
-        Ok(self.emit_shaped(op, Flags::empty(), &args, &shape, &[]).1)
+        Ok((InlineAsm { signature, template, constraints, side_effects, aligns_stack, dialect }, args))
     }
 }
 

@@ -40,7 +40,8 @@ impl Body<'_, '_> {
             b"ret" => Self::ret,
             b"resume" => Self::resume,
             b"unreachable" => |body| body.terminate(Op::Unreachable, &[], &[]),
-            b"callbr" | b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
+            b"callbr" => Self::call_with_labels,
+            b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
                 return Err(first.unsupported("the instruction"));
             }
             _ => {
