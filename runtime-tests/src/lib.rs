@@ -2,6 +2,7 @@
 
 pub mod csmith;
 pub mod differential;
+pub mod fuzz;
 pub mod generate;
 pub mod gpu;
 pub mod prove;
