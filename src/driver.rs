@@ -74,10 +74,11 @@ impl Driver {
 
     fn parse_file(&mut self, file: ir::FileId) -> Result<Module, Error> {
         let timings = &self.compiler.options.timings;
-        let module =
-            timings.time("parse", || ir::text::parse(&self.sources, file)).map_err(|error| self.report(error))?;
-        self.check_target(&module).map_err(|error| self.report(error))?;
-        timings.time("verify", || ir::verify::module(&module)).map_err(|error| self.report(error))?;
+        let module = self.attempt(|| {
+            let module = timings.time("parse", || ir::text::parse(&self.sources, file))?;
+            self.check_target(&module)?;
+            timings.time("verify", || ir::verify::module(&module)).map(|()| module)
+        })?;
         self.aim_for(&module)?;
         Ok(module)
     }
@@ -129,8 +130,7 @@ impl Driver {
         }
         // One module for a foreign ABI makes the whole foreign, wherever it stands among the inputs.
         let foreign = modules.iter().find_map(|module| module.triple.clone().filter(|it| !triple::is_supported(&it.0)));
-        let linked = self.compiler.options.timings.time("link", || ir::link(modules));
-        let mut module = linked.map_err(|error| self.report(error))?;
+        let mut module = self.attempt(|| self.compiler.options.timings.time("link", || ir::link(modules)))?;
         module.triple = foreign.or(module.triple);
         self.aim_for(&module).map(|()| module)
     }
@@ -149,7 +149,12 @@ impl Driver {
             return Err(self.report(Diagnostic::unsupported(loc, format!("the target '{name}'"))));
         }
         module.is_for_executable |= self.compiler.relocation == RelocationModel::Static;
-        method(&self.compiler, module).map_err(|error| self.report(error))
+        self.attempt(|| method(&self.compiler, module))
+    }
+
+    /// Reports the work's error, or its panic.
+    pub fn attempt<R>(&self, work: impl FnOnce() -> ir::Result<R>) -> Result<R, Error> {
+        ir::catch_bug(work).map_err(|bug| self.report(bug).into_bug())?.map_err(|error| self.report(error))
     }
 
     /// # Safety

@@ -2,28 +2,33 @@
 
 use std::fmt;
 
-/// Bad or unsupported input, or a failure of the system.
+/// Bad or unsupported input, a failure of the system, or a bug in minicc, which does not unwind into the caller.
 ///
 /// It prints as the command line reports it: with the file, line and column, and the text at that place, where the
 /// error has a place. The wording may change between versions.
 #[derive(Clone)]
 pub struct Error {
     report: String,
+    pub(crate) is_bug: bool,
 }
 
 impl Error {
     /// An error that has no place in the input.
     pub(crate) fn new(message: impl fmt::Display) -> Self {
-        Self { report: format!("error: {message}") }
+        Self { report: format!("error: {message}"), is_bug: false }
     }
 
     pub(crate) fn at(place: impl fmt::Display, message: impl fmt::Display) -> Self {
-        Self { report: format!("{place}: error: {message}") }
+        Self { report: format!("{place}: error: {message}"), is_bug: false }
+    }
+
+    pub(crate) fn into_bug(self) -> Self {
+        Self { is_bug: true, ..self }
     }
 
     /// A tool has failed, and has said why.
     pub(crate) fn already_reported() -> Self {
-        Self { report: String::new() }
+        Self { report: String::new(), is_bug: false }
     }
 
     /// For a place in IR that the user never sees: `text` is what clang made of the file `name`.
@@ -33,7 +38,7 @@ impl Error {
     }
 
     pub(crate) fn in_sources(diagnostic: &ir::Diagnostic, sources: &ir::Sources) -> Self {
-        Self { report: sources.render(diagnostic).trim_end().to_owned() }
+        Self { report: sources.render(diagnostic).trim_end().to_owned(), is_bug: false }
     }
 }
 

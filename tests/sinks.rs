@@ -144,14 +144,6 @@ fn any_local_name_will_do() {
 }
 
 #[test]
-fn a_global_name_that_as_cannot_read_needs_an_object() {
-    let scratch = program("@\"a\\22b\" = global i8 0\ndeclare void @\"unused\\0A\"()");
-    let message = r#"f.ll:1:1: error: 'a\"b' is a name that GNU as cannot read; write an object file instead"#;
-    scratch.refuses("minicc f.ll", message);
-    assert_eq!(scratch.output("minicc -c f.ll && nm -gj f.o"), "a\"b\nprintf\n");
-}
-
-#[test]
 fn the_symbol_table_is_the_same_through_the_assembler() {
     let scratch = program(
         r#"$shared = comdat any
@@ -262,7 +254,7 @@ fn what_elf_cannot_express_is_refused() {
             r#"@x = global i8 1, section ".tdata""#,
             "'x' cannot go in section '.tdata': thread-local and other data cannot be mixed",
         ),
-        ("@x = constant [4294967296 x i8] zeroinitializer", "'x' makes its section too large"),
+        (r#"@x = constant [4294967296 x i8] zeroinitializer, section "x""#, "'x' makes the sections too large"),
     ] {
         program(text).refuses("minicc -c f.ll", &format!("f.ll:1:1: error: {message}"));
     }

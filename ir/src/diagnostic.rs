@@ -18,7 +18,15 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 impl Diagnostic {
     pub fn new(loc: Loc, message: impl Into<String>) -> Self {
-        Self { loc, message: message.into() }
+        // A message may quote a type or a name of any length.
+        const LONGEST: usize = 2000;
+        let mut message = message.into();
+        if message.len() > LONGEST {
+            let middle =
+                message.floor_char_boundary(LONGEST / 2)..message.ceil_char_boundary(message.len() - LONGEST / 2);
+            message.replace_range(middle, " ... ");
+        }
+        Self { loc, message }
     }
 
     /// Valid input that minicc does not take.

@@ -221,18 +221,23 @@ impl Linker {
         tbaa.tags.values().map(|tag| self.tbaa.tag(remap(tag))).collect()
     }
 
-    /// Gives each local symbol a name of its own. Any module's code may call a runtime function without declaring it,
-    /// so those names are taken too.
     fn finish(self) -> Module {
         let mut output = Module { tbaa: self.tbaa.finish(), ..self.output };
-        let runtime = RuntimeFn::all().map(|function| function.name().as_bytes().into());
-        let mut taken: FxHashSet<_> = self.public.into_keys().chain(runtime).collect();
-        for (id, global) in output.globals.iter_mut().filter(|(_, global)| global.linkage.is_local()) {
-            while !taken.insert(global.name.clone()) {
-                global.name = [&global.name, format!(".{}", id.as_u32()).as_bytes()].concat().into();
-            }
-        }
+        rename_clashing_locals(&mut output);
         output
+    }
+}
+
+/// Gives each local symbol a name of its own. Any code may call a runtime function without declaring it, so those names
+/// are taken too.
+pub fn rename_clashing_locals(module: &mut Module) {
+    let runtime = RuntimeFn::all().map(|function| function.name().as_bytes().into());
+    let public = module.globals.values().filter(|global| !global.linkage.is_local());
+    let mut taken: FxHashSet<_> = public.map(|global| global.name.clone()).chain(runtime).collect();
+    for (id, global) in module.globals.iter_mut().filter(|(_, global)| global.linkage.is_local()) {
+        while !taken.insert(global.name.clone()) {
+            global.name = [&global.name, format!(".{}", id.as_u32()).as_bytes()].concat().into();
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 //! treats each argument as a whole.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::{Align, DataLayout, Layout, Type};
@@ -23,12 +24,20 @@ pub struct ArrayShape {
     pub layout: Layout,
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct StructShape {
     pub fields: Vec<Field>,
     pub packed: bool,
     pub layout: Layout,
     leaf_count: u64,
+    field_count: u64,
+}
+
+/// Leaves out the fields, which may be millions when written out.
+impl Hash for StructShape {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.layout, self.leaf_count, self.field_count).hash(hasher);
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -69,7 +78,8 @@ impl Shape {
         }
         layout.size = layout.align.round_up(layout.size);
         let leaf_count = fields.iter().map(|field| field.shape.leaf_count()).sum();
-        Some(Self::Struct(Arc::new(StructShape { fields, packed, layout, leaf_count })))
+        let field_count = fields.iter().map(|field| 1 + field.shape.field_count()).sum();
+        Some(Self::Struct(Arc::new(StructShape { fields, packed, layout, leaf_count, field_count })))
     }
 
     pub fn layout(&self, data: &DataLayout) -> Layout {
@@ -106,6 +116,15 @@ impl Shape {
             Self::Value(_) => 1,
             Self::Array(array) => array.length * array.element.leaf_count(),
             Self::Struct(structure) => structure.leaf_count,
+        }
+    }
+
+    /// How many fields it has when written out. An array's element is written once.
+    pub fn field_count(&self) -> u64 {
+        match self {
+            Self::Void | Self::Value(_) => 0,
+            Self::Array(array) => array.element.field_count(),
+            Self::Struct(structure) => structure.field_count,
         }
     }
 

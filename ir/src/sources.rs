@@ -54,6 +54,9 @@ impl Sources {
         if text.starts_with(b"BC\xC0\xDE") || text.starts_with(b"\xDE\xC0\x17\x0B") {
             return refuse("is LLVM bitcode; turn it into text with llvm-dis");
         }
+        if text.starts_with(b"\xFF\xFE") || text.starts_with(b"\xFE\xFF") {
+            return refuse("is UTF-16; save it as UTF-8");
+        }
         if text.starts_with("\u{FEFF}".as_bytes()) {
             text.drain(.."\u{FEFF}".len());
         }

@@ -59,6 +59,9 @@ pub enum Tool {
     Nvcc,
     #[strum(to_string = "dot")]
     Dot,
+    /// GNU's, which reports the peak of memory.
+    #[strum(to_string = "time")]
+    Time,
     #[strum(to_string = "make")]
     Make,
     #[strum(to_string = "ccache")]

@@ -128,7 +128,7 @@ impl ModuleBuilder {
         let functions = misuse.map_or_else(|| bodies.into_iter().map(Body::finish).collect(), Err);
         let functions = functions.map_err(|error| callers.report(&error))?;
         let ir = ir::Module { globals: symbols.globals, functions, ..Default::default() };
-        ir::verify::module(&ir).map_err(|error| callers.report(&error))?;
+        ir::catch_bug(|| ir::verify::module(&ir)).flatten().map_err(|error| callers.report(&error))?;
         Ok(Module { ir, sources: ir::Sources::default(), callers: Some(callers) })
     }
 

@@ -60,7 +60,6 @@ impl Product {
 /// Nothing is written until all is compiled.
 pub fn build(driver: &mut Driver, arguments: &Arguments) -> Result<(), Error> {
     let product = Product::wanted(arguments);
-    files::refuse_to_overwrite(&arguments.inputs, arguments.output.iter())?;
     if product == Product::Executable {
         return link(driver, arguments);
     }
@@ -72,7 +71,7 @@ pub fn build(driver: &mut Driver, arguments: &Arguments) -> Result<(), Error> {
         let path = arguments.output.clone().unwrap_or_else(|| product.default_path(inputs[0], driver.arch()));
         outputs.push((path, bytes));
     }
-    files::refuse_to_overwrite(&arguments.inputs, outputs.iter().map(|(path, _)| path))?;
+    files::refuse_to_overwrite(arguments, outputs.iter().map(|(path, _)| path.clone()))?;
     outputs.iter().try_for_each(|(path, bytes)| files::write(path, bytes, Mode::Data))
 }
 
@@ -94,6 +93,7 @@ fn link(driver: &mut Driver, arguments: &Arguments) -> Result<(), Error> {
         }
     }
     let path = arguments.output.as_deref().unwrap_or("a.out".as_ref());
+    files::refuse_to_overwrite(arguments, [path.to_owned()])?;
     let linked = link.finish(path, driver.arch(), arguments)?;
     let mode = if arguments.cc.has_any(&["-r"]) { Mode::Data } else { Mode::Executable };
     linked.map_or(Ok(()), |bytes| files::write(path, &bytes, mode))
@@ -108,14 +108,14 @@ fn compile(driver: &mut Driver, arguments: &Arguments, inputs: &[&Input], produc
     let module = super::load(driver, arguments, inputs)?;
     let print = |module: &ir::Module| ir::text::print(module).into_bytes();
     match product {
-        Product::Dump(Form::Ir) => {
+        Product::Dump(Form::Ir) => driver.attempt(|| {
             driver.compiler.canonicalize(module);
             Ok(print(module))
-        }
-        Product::Dump(Form::Cfg) => {
+        }),
+        Product::Dump(Form::Cfg) => driver.attempt(|| {
             driver.compiler.canonicalize(module);
             Ok(ir::text::print_graph(module).into_bytes())
-        }
+        }),
         Product::Dump(Form::Html) => {
             let names: Vec<_> = inputs.iter().map(|input| files::name(&input.path)).collect();
             super::page::render(driver, &names.join(", "), module).map(String::into_bytes)

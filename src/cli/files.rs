@@ -1,10 +1,16 @@
 //! Reading inputs and writing outputs. A file is replaced whole or not at all.
 
-use std::fs::{self, OpenOptions};
+use std::collections::HashSet;
+use std::fs::{self, Metadata, OpenOptions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::iter::successors;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use signal_hook::consts::SIGXFSZ;
+
+use super::arguments::Arguments;
 use crate::Error;
 
 /// Who may use a new file, before the umask.
@@ -36,30 +42,42 @@ pub fn read(path: &Path) -> Result<(String, Vec<u8>), Error> {
     Ok((name, bytes))
 }
 
-pub fn refuse_to_overwrite<'a>(
-    inputs: &[PathBuf],
-    mut outputs: impl Iterator<Item = &'a PathBuf>,
-) -> Result<(), Error> {
-    let identity = |path: &PathBuf| fs::canonicalize(path).ok().filter(|real| real.is_file() && !is_standard(path));
-    let inputs: Vec<_> = inputs.iter().filter_map(identity).collect();
-    match outputs.find(|output| identity(output).is_some_and(|output| inputs.contains(&output))) {
+/// Knows a file under any of its names, and as standard input.
+pub fn refuse_to_overwrite(arguments: &Arguments, outputs: impl IntoIterator<Item = PathBuf>) -> Result<(), Error> {
+    let identity = |path: &Path| fs::metadata(path).ok().filter(Metadata::is_file).map(|file| (file.dev(), file.ino()));
+    let stdin = Path::new("/dev/stdin");
+    let sources = arguments.inputs.iter().map(|path| if is_standard(path) { stdin } else { path });
+    let in_flags = arguments.cc.values_of(&["-include", "-imacros", "-T"]).map(Path::new);
+    let paths =
+        sources.chain(arguments.inputs.is_empty().then_some(stdin)).chain(in_flags).chain(arguments.costs.as_deref());
+    let inputs: HashSet<_> = paths.filter_map(identity).collect();
+    let is_input = |output: &PathBuf| !is_standard(output) && identity(output).is_some_and(|it| inputs.contains(&it));
+    match outputs.into_iter().find(is_input) {
         Some(output) => Err(Error::new(format!("'{}' is both an input and the output", output.display()))),
         None => Ok(()),
     }
 }
 
 pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<(), Error> {
+    // Past the limit on a file's size, a write then fails instead of ending the process, which could not clean up.
+    signal_hook::flag::register(SIGXFSZ, Arc::default()).map_err(Error::new)?;
     if is_standard(path) {
         return print(bytes);
     }
-    // A rename would put a plain file in the place of a device, a pipe or a link.
-    let outcome = if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        let file = OpenOptions::new().write(true).create(true).truncate(true).mode(mode as u32).open(path);
-        file.and_then(|mut file| file.write_all(bytes))
-    } else {
-        replace(path, bytes, mode)
+    let outcome = match replaceable(path) {
+        Some(file) => replace(&file, bytes, mode),
+        None => fs::write(path, bytes),
     };
     outcome.map_err(|error| Error::new(format!("cannot write '{}': {error}", path.display())))
+}
+
+/// Where the path's links lead. `None` for a device, a pipe or an open descriptor, which a rename would not reach.
+fn replaceable(path: &Path) -> Option<PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let mut chain: Vec<_> = successors(Some(path.to_owned()), follow).take(MAX_LINKS).collect();
+    let is_descriptor = chain.iter().any(|link| link.starts_with("/proc") || link.starts_with("/dev/fd"));
+    chain.pop().filter(|end| !is_descriptor && fs::symlink_metadata(end).ok().is_none_or(|file| file.is_file()))
 }
 
 fn replace(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {

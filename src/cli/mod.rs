@@ -23,20 +23,27 @@ use ir::{Module, OwnSections};
 use crate::Error;
 use crate::driver::Driver;
 use arguments::Arguments;
-use cc::{Input, Language, Role, Word, front_end, queries};
+use cc::{Input, Language, Role, Word, dependencies, front_end, queries};
 
 /// As much as the main thread usually has, so that no input depends on which thread gets it.
 const STACK_SIZE: usize = 8 << 20;
 
+/// That of any Rust program that panics.
+const STATUS_OF_BUG: i32 = 101;
+
 pub fn main() -> ! {
-    exit(Arguments::read(std::env::args_os()).and_then(execute).unwrap_or_else(|error| {
+    let outcome = ir::catch_bug(|| Arguments::read(std::env::args_os()).and_then(execute));
+    exit(outcome.map_err(|bug| Error::new(bug.message).into_bug()).flatten().unwrap_or_else(|error| {
         tell(&error.to_string().lines().map(|line| format!("{line}\n")).collect::<String>());
-        1
+        if error.is_bug { STATUS_OF_BUG } else { 1 }
     }))
 }
 
 /// Gives the exit status.
 fn execute(mut arguments: Arguments) -> Result<i32, Error> {
+    let rule_files = arguments.cc.files().filter_map(|input| dependencies::file(input, &arguments));
+    let named_rule_file = dependencies::named_file(&arguments.cc).map(Into::into);
+    files::refuse_to_overwrite(&arguments, rule_files.chain(named_rule_file).chain(arguments.output.clone()))?;
     if let Some(outcome) = without_compiling(&arguments) {
         return outcome.map(|()| 0);
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
 use ir::text::Traced;
-use ir::{Diagnostic, Function, Global, GlobalId, GlobalKind, Module, Result, TargetAttrs};
+use ir::{Activity, Diagnostic, Function, Global, GlobalId, GlobalKind, Module, Result, TargetAttrs};
 use isel::code::{MachineCode, SymbolNames};
 use isel::cost::CostTable;
 use isel::legality::Legality;
@@ -89,6 +89,8 @@ impl Compiler {
                 self.on_cpu(module, functions, |_, func, _| Ok(func))?
             }
         };
+        // As text, a call of the runtime is known only by its name.
+        ir::rename_clashing_locals(module);
         Ok(())
     }
 
@@ -213,7 +215,8 @@ impl Compiler {
         };
         let run = |(index, (func, target)): (_, (Function, _))| {
             let origins = func.notes.origins.clone().unwrap_or_default();
-            (index, compile(func, target).map_err(|error| Diagnostic { loc: origins.text(error.loc), ..error }))
+            let outcome = Activity::Compiling.on(&module.globals[func.id], || compile(func, target));
+            (index, outcome.map_err(|error| Diagnostic { loc: origins.text(error.loc), ..error }))
         };
         let mut results: Vec<_> = jobs.into_iter().par_bridge().map(run).collect();
         results.sort_unstable_by_key(|&(index, _)| index);

@@ -66,6 +66,8 @@ fn dependency_files(scratch: &Scratch) {
         ("-MMD -MP -c answer.c -o out/a.c.o", "out/a.c.d", "out/a.c.o: answer.c answer.h\nanswer.h:\n"),
         ("-MMD -MT goal -MF deps -c answer.c -o out/a.o", "deps", "goal: answer.c answer.h\n"),
         ("-Wp,-MMD,deps -c answer.c -o out/a.o", "deps", "out/a.o: answer.c answer.h\n"),
+        ("-MMD -shared answer.c empty.S -o lib.so", "lib.d", "lib.so: answer.c answer.h\nlib.so: empty.S\n"),
+        ("-MMD -shared empty.S answer.c -o lib.so", "lib.d", "lib.so: empty.S\nlib.so: answer.c answer.h\n"),
         ("-MMD -c empty.S -o out/b.o", "out/b.d", "out/b.o: empty.S\n"),
     ] {
         assert_eq!(scratch.output(&format!("minicc {flags} && grep . {file}")), rule, "{flags}");

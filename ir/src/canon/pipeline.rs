@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::inline::Callees;
 use super::table::{self, ModulePass, Pass};
 use super::{Subject, call_graph, constant_globals, promote};
-use crate::{FnAttrs, Function, GlobalId, GlobalKind, Module, drop_unused_definitions, verify};
+use crate::{Activity, FnAttrs, Function, GlobalId, GlobalKind, Module, drop_unused_definitions, verify};
 
 /// Which functions go through the heavy passes. None that is `optnone` does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -116,7 +116,12 @@ fn run_on_module((name, _): ModulePass, driver: &dyn Driver, mut work: impl FnMu
 }
 
 /// Gives the attributes that were inferred.
-fn run_table(passes: &[Pass], mut subject: Subject, driver: &dyn Driver) -> FnAttrs {
+fn run_table(passes: &[Pass], subject: Subject, driver: &dyn Driver) -> FnAttrs {
+    let function = &subject.module.globals[subject.func.id];
+    Activity::Optimizing.on(function, || run_passes(passes, subject, driver))
+}
+
+fn run_passes(passes: &[Pass], mut subject: Subject, driver: &dyn Driver) -> FnAttrs {
     for (row, pass) in passes.iter().enumerate() {
         if !subject.signs.contains(pass.needs) || pass.summary.is_some() && !driver.enables(pass.name) {
             continue;

@@ -118,7 +118,11 @@ impl Interpreter<'_> {
         if let Some(&address) = self.runtime_addresses.get(&function) {
             return Ok(address);
         }
-        let address = match self.module.find(function.name().as_bytes()) {
+        let address = match self
+            .module
+            .find(function.name().as_bytes())
+            .filter(|&id| !self.module.globals[id].linkage.is_local())
+        {
             Some(id) => self.addresses[id],
             None => self.place_function(self.outside_function(function.name()), Align::ONE)?,
         };

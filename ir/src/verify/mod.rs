@@ -10,12 +10,13 @@ mod signatures;
 
 use rayon::prelude::*;
 
-use crate::{Diagnostic, Function, InstId, Module, Result};
+use crate::{Activity, Diagnostic, Function, InstId, Module, Result};
 
 /// Of several errors, gives one in the globals, or else one in the earliest function.
 pub fn module(module: &Module) -> Result<()> {
     globals::check(module)?;
-    module.functions.par_iter().find_map_first(|func| function(module, func).err()).map_or(Ok(()), Err)
+    let check = |func: &Function| Activity::Verifying.on(&module.globals[func.id], || function(module, func));
+    module.functions.par_iter().find_map_first(|func| check(func).err()).map_or(Ok(()), Err)
 }
 
 /// `func` need not be among the module's functions at the moment.

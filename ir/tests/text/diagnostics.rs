@@ -64,6 +64,18 @@ fn a_long_line_is_cut() {
 }
 
 #[test]
+fn a_long_message_is_cut() {
+    let types: String = (0..12).map(|level| format!("%t{} = type {{ %t{level}, %t{level} }}\n", level + 1)).collect();
+    let rendered = try_load(types + "%t0 = type { i8 } @g = global %t12 5").err().unwrap();
+    assert!(rendered.contains("} }', found '5'") && rendered.len() < 2200, "{rendered}");
+}
+
+#[test]
+fn utf16_is_named() {
+    assert_eq!(try_load(b"\xFF\xFE;\0").err().unwrap(), "error: test.ll is UTF-16; save it as UTF-8");
+}
+
+#[test]
 fn bitcode_points_to_its_tool() {
     assert_eq!(
         try_load(b"BC\xC0\xDE\x35\x14").err().unwrap(),

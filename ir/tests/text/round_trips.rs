@@ -36,7 +36,7 @@ fn layout_and_comments_change_nothing() {
         b"\xEF\xBB\xBFdefine i8 @f(i8 %x) {\r\nentry:\r\n\tret\ti8 %x\r\n}\r\n",
         b"define\ni8\n@\"f\"\n(\ni8\n%\"\\78\"\n)\n{\n\"entry\":\nret\ni8\n%x\n}\n; no final newline",
         b"; caf\xE9 {\ndefine i8 @f(i8 %x) { ; } \" \xFF blockaddress(@g, %h)\nentry: ret i8 %x ; /* }\n}",
-        b"define i8 @f(i8 %x) { /* } \" ;\n { */ entry: ret i8 %x } /* the end",
+        b"define i8 @f(i8 %x) { /* } \" ;\n { */ entry: ret i8 %x } /* the end */",
         b"define i8 @f(i8 %x) !dbg !0 { entry: #dbg_value(i8 %x, !0, !DIExpression(), !0) ret i8 %x, !dbg !0 }\n\
           !0 = distinct !DISubprogram(name: \"};)\") !llvm.ident = !{!0} ^0 = module: (path: \"\")",
     ];

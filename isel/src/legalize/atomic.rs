@@ -48,9 +48,8 @@ impl Legalizer<'_> {
             (Op::CmpXchg(access), [pointer, values @ ..]) => ("__atomic_compare_exchange", *pointer, values, access),
             _ => return None,
         };
-        let layout = self.cx.module.data_layout.layout_of(node.ty);
-        let in_slot = Access::aligned(layout.align);
-        let slots: ValueList = (0..values.len().max(1)).map(|_| self.stack_slot(layout)).collect();
+        let (slots, accesses): (ValueList, Vec<_>) = (0..values.len().max(1)).map(|_| self.slot_for(node.ty)).unzip();
+        let in_slot = accesses[0];
         values.iter().zip(&slots).for_each(|(&value, &slot)| _ = self.store(value, slot, in_slot));
 
         let is_exchange = matches!(node.op, Op::CmpXchg(_));

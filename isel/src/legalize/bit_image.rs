@@ -27,10 +27,9 @@ impl Legalizer<'_> {
             let parts = self.parts_or_whole(value);
             return self.assemble(&parts, to);
         }
-        let align = Align::at_least(to.store_size().into()).min(self.target.stack_align());
-        let slot = self.stack_slot(Layout { size: to.store_size().into(), align });
-        self.store(value, slot, Access::aligned(align));
-        self.load(to, slot, Access::aligned(align))
+        let (slot, access) = self.slot_for(to);
+        self.store(value, slot, access);
+        self.load(to, slot, access)
     }
 
     /// A register and a wide integer meet best in a vector of words.
@@ -39,8 +38,19 @@ impl Legalizer<'_> {
             .word
             .vector(Some(from.bits() / self.word.bits()).filter(|count| (2..=Type::MAX_LANES).contains(count))?);
         let is_shorter = words.bits() == from.bits() && from != words && to != words;
-        let has_step = to.is_int() && self.has(BITCAST, words, from) || from.is_int() && self.has(BITCAST, to, words);
+        let has_step = to.is_int() && self.can_bitcast(from, words) || from.is_int() && self.can_bitcast(words, to);
         (is_shorter && has_step).then_some(words)
+    }
+
+    fn can_bitcast(&self, from: Type, to: Type) -> bool {
+        !from.element().is_ptr() && !to.element().is_ptr() && self.has(BITCAST, to, from)
+    }
+
+    /// A stack slot for a value, and the way to access it. No more alignment is asked than the frame has.
+    pub fn slot_for(&mut self, ty: Type) -> (Value, Access) {
+        let size = ty.store_size().into();
+        let align = Align::at_least(size).min(self.target.stack_align());
+        (self.stack_slot(Layout { size: align.round_up(size), align }), Access::aligned(align))
     }
 
     /// The value that the low bits of `sources` make.
@@ -76,7 +86,7 @@ impl Legalizer<'_> {
         let image = &image[..image.partition_point(|&(start, _)| start < offset + ty.bits())];
         if let [(start, value)] = *image
             && (start, self.ty(value).bits()) == (offset, ty.bits())
-            && (self.ty(value) == ty || self.has(BITCAST, ty, self.ty(value)))
+            && (self.ty(value) == ty || self.can_bitcast(self.ty(value), ty))
         {
             return self.cast(CastOp::Bitcast, value, ty);
         }

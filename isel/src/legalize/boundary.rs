@@ -2,13 +2,13 @@
 
 use ir::{InstId, Op, Param, ParamAttrs, Position, Signature, Signedness, Type, Value, ValueList};
 
-use super::sweep::{Legalizer, MAX_INT_BITS};
+use super::sweep::Legalizer;
 
 const EXTENSIONS: ParamAttrs = ParamAttrs::ZEROEXT.union(ParamAttrs::SIGNEXT);
 
 impl Legalizer<'_> {
     pub fn bridge_params(&mut self) -> ir::Result<()> {
-        self.refuse_types(self.params(), MAX_INT_BITS)?;
+        self.refuse_types(self.params())?;
         self.params().for_each(|param| self.receive(param));
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Division of integers of several words: in a narrower type, through libgcc, or one bit at a time.
 
 use ir::analysis::KnownBits;
-use ir::{BinOp, CastOp, IntPredicate, Op, OverflowOp, Signedness, Type, UnOp, Value, fold};
+use ir::{BinOp, CastOp, Op, OverflowOp, Signedness, Type, UnOp, Value, fold};
 
 use super::sweep::{Legalizer, Node, Rewrite, one};
 
@@ -47,35 +47,19 @@ impl Legalizer<'_> {
         self.sub(flipped, sign)
     }
 
-    /// Shifts the dividend into the remainder, and the quotient in behind it. The number of rounds is fixed, so that no
-    /// branch depends on an operand, which may be poison. The remainder never has more bits than there were rounds.
+    /// Shifts the dividend into the remainder, and the quotient in behind it. The remainder never has more bits than
+    /// there were rounds.
     fn long_division(&mut self, node: &Node, dividend: Value, divisor: Value) -> (Value, Value) {
-        let (ty, before) = (node.ty, self.block());
-        let (after, body) = (self.split_block(node.inst), self.add_block());
-        self.switch_to(before);
-        self.jump(body);
-
-        self.switch_to(body);
-        let starts = [dividend, self.zero(ty), self.int(Type::I32, ty.bits().into())];
-        let phis = starts.map(|start| {
-            let ty = self.ty(start);
-            self.phi(ty, &[])
+        let (ty, starts) = (node.ty, [dividend, self.zero(node.ty)]);
+        let ends = self.repeat(node, ty.bits(), starts, |this, [quotient, remainder]| {
+            let (quotient, next_bit) = this.overflow(OverflowOp::UAdd, quotient, quotient);
+            let (remainder, _) = this.pair(Op::AddCarry, &[remainder, remainder, next_bit], [ty, Type::I1]);
+            let (reduced, is_less) = this.overflow(OverflowOp::USub, remainder, divisor);
+            let remainder = this.select(is_less, remainder, reduced);
+            let goes_in = this.not(is_less);
+            let digit = this.resize(goes_in, ty, Signedness::Unsigned);
+            [this.or(quotient, digit), remainder]
         });
-        let [quotient, remainder, rounds] = phis.map(|phi| self.result(phi));
-        let (quotient, next_bit) = self.overflow(OverflowOp::UAdd, quotient, quotient);
-        let (remainder, _) = self.pair(Op::AddCarry, &[remainder, remainder, next_bit], [ty, Type::I1]);
-        let (reduced, is_less) = self.overflow(OverflowOp::USub, remainder, divisor);
-        let remainder = self.select(is_less, remainder, reduced);
-        let goes_in = self.not(is_less);
-        let digit = self.resize(goes_in, ty, Signedness::Unsigned);
-        let quotient = self.or(quotient, digit);
-        let rounds = self.binary_imm(BinOp::Add, rounds, -1);
-        let goes_on = self.icmp_imm(IntPredicate::Ne, rounds, 0);
-        self.branch(goes_on, body, after);
-        for ((phi, start), next) in phis.into_iter().zip(starts).zip([quotient, remainder, rounds]) {
-            self.set_incoming(phi, [(before, start), (body, next)]);
-        }
-        self.stand_before(node.inst);
-        (quotient, remainder)
+        ends.into()
     }
 }

@@ -1,8 +1,6 @@
 //! Calls to libc, libm and libgcc in place of instructions.
 
-use ir::{
-    Access, CallSite, FloatKind, FnAttrs, MathFn, Op, RuntimeFn, Shape, Signature, Symbol, Tail, Type, Value, ValueList,
-};
+use ir::{CallSite, FloatKind, FnAttrs, MathFn, Op, RuntimeFn, Shape, Signature, Symbol, Tail, Type, Value, ValueList};
 
 use super::sweep::{Legalizer, Node, Rewrite, one};
 
@@ -41,12 +39,11 @@ impl Legalizer<'_> {
         };
         // The other results come back through pointers.
         let stored = &node.results[returned.leaf_count() as usize..];
-        let layouts: Vec<_> = stored.iter().map(|&ty| self.cx.module.data_layout.layout_of(ty)).collect();
-        let slots: ValueList = layouts.iter().map(|&layout| self.stack_slot(layout)).collect();
+        let (slots, accesses): (ValueList, Vec<_>) = stored.iter().map(|&ty| self.slot_for(ty)).unzip();
         let args = [&node.args[..], &slots].concat();
         let mut results = self.call_for(&libm_name(function.into(), node.ty)?, &args, returned)?;
-        for ((&ty, slot), layout) in stored.iter().zip(slots).zip(layouts) {
-            results.push(self.load(ty, slot, Access::aligned(layout.align)));
+        for ((&ty, slot), access) in stored.iter().zip(slots).zip(accesses) {
+            results.push(self.load(ty, slot, access));
         }
         Some(results)
     }

@@ -2,7 +2,7 @@
 
 use ir::{Access, BinOp, CastOp, Op, RmwOp, Signedness, Type, Value, ValueList};
 
-use super::sweep::{Legalizer, MAX_INT_BITS, Node, Rewrite, one};
+use super::sweep::{Legalizer, Node, Rewrite, one};
 
 impl Legalizer<'_> {
     pub fn access(&mut self, node: &Node, access: Access) -> Rewrite {
@@ -27,7 +27,7 @@ impl Legalizer<'_> {
     fn has_packed_lanes(&self, ty: Type) -> bool {
         ty.is_vector()
             && ty.element_bits() < self.word.bits()
-            && (self.word.bits() + 1..=MAX_INT_BITS).contains(&ty.bits())
+            && (self.word.bits() + 1..=ir::limits::INT_BITS).contains(&ty.bits())
             && !self.is_register(self.target.widest_access())
     }
 

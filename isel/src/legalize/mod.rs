@@ -11,7 +11,7 @@
 //! |---|---|
 //! | `sweep` | visits the instructions, and sends each illegal one to its rewrite |
 //! | `parts`, `bit_image`, `boundary` | how values are held: in general, across bitcasts, across calls |
-//! | `promote`, `split`, `expand`, `bit_tricks`, `divide` | integers: in a wider type, in words, by other operations |
+//! | `promote`, `split`, `expand`, `bit_tricks`, `multiply`, `divide` | integers: in a wider type, in words, by other operations |
 //! | `pairs`, `bounds` | which operations are split though the target takes them whole; which sums cannot wrap |
 //! | `float`, `convert`, `bfloat`, `library` | floats, their conversions, and calls to the runtime |
 //! | `vector`, `round_trips` | vectors: by other operations, by pieces or by lanes |
@@ -39,6 +39,7 @@ mod indirect;
 mod intrinsic;
 mod library;
 mod memory;
+mod multiply;
 mod pairs;
 mod parts;
 mod promote;

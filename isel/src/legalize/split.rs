@@ -5,6 +5,7 @@ use ir::{
 };
 use smallvec::smallvec;
 
+use super::multiply::MAX_UNROLLED_WORDS;
 use super::sweep::{Legalizer, Node, Rewrite, one, two};
 
 impl Legalizer<'_> {
@@ -76,7 +77,11 @@ impl Legalizer<'_> {
 
     /// The schoolbook product. A row's multiplications come before its additions, which then pass a carry undisturbed.
     fn multiply_words(&mut self, node: &Node) -> ValueList {
-        let (word, a, b) = (self.word, self.words(node.args[0]), self.words(node.args[1]));
+        let (word, mut factors) = (self.word, [node.args[0], node.args[1]]);
+        if node.ty.bits() > MAX_UNROLLED_WORDS * word.bits() {
+            factors.sort_by_key(|&factor| self.rows_of(factor));
+        }
+        let [a, b] = factors.map(|factor| self.words(factor));
         if let (&[a_low, a_high], &[b_low, b_high]) = (&a[..], &b[..])
             && !(fold::is_zero(self, a_high) && fold::is_zero(self, b_high))
             && fold::is_sign_of(self, a_high, a_low)

@@ -6,7 +6,8 @@ use cranelift_entity::{EntityRef, EntitySet};
 use ir::analysis::Cfg;
 use ir::edges::EdgeEdits;
 use ir::{
-    BlockId, Builder, CastOp, Constant, Diagnostic, Flags, Function, InstId, Op, Position, Type, Value, ValueList, fold,
+    BinOp, BlockId, Builder, CastOp, Constant, Diagnostic, Flags, Function, InstId, Op, Position, Type, Value,
+    ValueList, fold,
 };
 use smallvec::smallvec;
 
@@ -15,9 +16,6 @@ use super::pairs::Pairs;
 use super::parts::Types;
 use crate::Context;
 use crate::legality::{Legality, Operation};
-
-/// Multiplication takes the square of the number of words.
-pub(super) const MAX_INT_BITS: u32 = 1 << 14;
 
 /// Dereferences to a folding builder that stands before the instruction being rewritten.
 pub(super) struct Legalizer<'a> {
@@ -133,6 +131,7 @@ impl<'a> Legalizer<'a> {
             let (node, block) = (Node::of(self, inst), self.block_of(inst));
             self.stand_before(inst);
             let results: ValueList = match node.op {
+                Op::Binary(BinOp::Mul) => smallvec![self.multiply_in_loop(&node)],
                 Op::Binary(op) => smallvec![self.divide_in_loop(&node, op)],
                 Op::AtomicRmw(op, access) => smallvec![self.update_in_loop(&node, op, access)],
                 Op::CmpXchg(access) => self.exchange_in_word(&node, access)[..].into(),
@@ -224,9 +223,7 @@ impl<'a> Legalizer<'a> {
             return Ok(true);
         }
         self.stand_before(inst);
-        // Rewrites may double the width of what they were given.
-        let limit = if inst.index() < self.first_new { MAX_INT_BITS } else { Type::MAX_INT_BITS };
-        self.refuse_types(self.args(inst).iter().copied().chain(self.results(inst)), limit)?;
+        self.refuse_types(self.args(inst).iter().copied().chain(self.results(inst)))?;
         if self.build_address_vectors(inst) {
             return Ok(true);
         }
@@ -271,11 +268,11 @@ impl<'a> Legalizer<'a> {
 
     /// A `Pack` or `Unpack` of a value's own parts stays until it cancels. Any other is a kind of bitcast.
     fn visit_joint(&mut self, inst: InstId) -> bool {
+        self.stand_before(inst);
         if self.bridged.contains(inst) {
-            return false;
+            return self.build_address_vectors(inst);
         }
         let node = Node::of(self, inst);
-        self.stand_before(inst);
         let values = match node.op {
             Op::Pack if self.are_parts_of(node.ty, &self.types_of(&node.args)) => return false,
             Op::Pack => smallvec![self.assemble(&node.args, node.ty)],
@@ -331,6 +328,7 @@ impl<'a> Legalizer<'a> {
 
     fn needs_blocks(&self, node: &Node) -> bool {
         match node.op {
+            Op::Binary(BinOp::Mul) => self.multiplies_in_loop(node),
             Op::Binary(op) => op.is_division() && self.divides_in_loop(node),
             Op::AtomicRmw(op, access) => self.updates_in_loop(node, op, access),
             Op::CmpXchg(access) => self.exchanges_in_word(node.ty, access),
@@ -380,9 +378,9 @@ impl<'a> Legalizer<'a> {
         }
     }
 
-    /// Integers that are too wide, and floats and pointers that the target has no register for.
-    pub fn refuse_types(&self, values: impl Iterator<Item = Value>, limit: u32) -> ir::Result<()> {
-        let is_held = |ty: &Type| if ty.is_int() { ty.bits() <= limit } else { self.is_register(*ty) };
+    /// Floats and pointers that the target has no register for.
+    pub fn refuse_types(&self, values: impl Iterator<Item = Value>) -> ir::Result<()> {
+        let is_held = |ty: &Type| ty.is_int() || self.is_register(*ty);
         match values.map(|value| self.ty(value).element()).find(|ty| !is_held(ty)) {
             Some(ty) => Err(Diagnostic::unsupported(self.loc, format_args!("the type `{ty}`"))),
             None => Ok(()),

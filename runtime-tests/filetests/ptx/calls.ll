@@ -1,7 +1,7 @@
 ; RUN: -march=nvptx64
 ; CHECK: .extern .func (.param .align 8 .b8 $result[16]) pair(
-; CHECK-NEXT: .param .b32 pair_param_0,
-; CHECK-NEXT: .param .align 4 .b8 pair_param_1[8]
+; CHECK-NEXT: .param .b32 $param_0,
+; CHECK-NEXT: .param .align 4 .b8 $param_1[8]
 declare { i8, double } @pair(i8 signext, ptr byval([2 x i32]) align 4)
 
 ; CHECK-LABEL: direct(
@@ -26,7 +26,7 @@ define void @indirect(ptr %callee) {
 
 ; CHECK-LABEL: reads_struct(
 ; CHECK-NOT: $depot
-; CHECK: ld.param.u64 %rd0, [reads_struct_param_0+8];
+; CHECK: ld.param.u64 %rd0, [$param_0+8];
 ; CHECK: st.global.u32
 define ptx_kernel void @reads_struct(ptr readonly byval({ i32, ptr }) align 8 %struct) {
   %field = getelementptr i8, ptr %struct, i64 8
@@ -36,7 +36,7 @@ define ptx_kernel void @reads_struct(ptr readonly byval({ i32, ptr }) align 8 %s
 }
 
 ; CHECK-LABEL: lends_struct(
-; CHECK: ld.param.u32 %r0, [lends_struct_param_0];
+; CHECK: ld.param.u32 %r0, [$param_0];
 ; CHECK-NEXT: st.local.u32 [$depot], %r0;
 define ptx_kernel void @lends_struct(ptr byval(i32) align 4 %struct, ptr %callee) {
   call void %callee(ptr %struct)

@@ -3,9 +3,9 @@
 ; CHECK: .version 7.8
 ; CHECK-NEXT: .target sm_86
 ; CHECK-LABEL: .visible .entry by_convention(
-; CHECK-NEXT: .param .u64 by_convention_param_0,
-; CHECK-NEXT: .param .u8 by_convention_param_1,
-; CHECK-NEXT: .param .f32 by_convention_param_2
+; CHECK-NEXT: .param .u64 $param_0,
+; CHECK-NEXT: .param .u8 $param_1,
+; CHECK-NEXT: .param .f32 $param_2
 ; CHECK: .maxntid 128, 2
 ; CHECK-NEXT: .minnctapersm 4
 ; CHECK: cvta.to.global.u64

@@ -3,9 +3,9 @@
 ; CHECK: .target sm_75
 ; CHECK: .global .align 1 .u8 $_alloc$2e1[3] = {
 ; CHECK-LABEL: .visible .entry scale(
-; CHECK-NEXT: .param .align 8 .b8 scale_param_0[16],
-; CHECK-NEXT: .param .u8 scale_param_1
-; CHECK: ld.param.u64 %rd{{\d}}, [scale_param_0+8];
+; CHECK-NEXT: .param .align 8 .b8 $param_0[16],
+; CHECK-NEXT: .param .u8 $param_1
+; CHECK: ld.param.u64 %rd{{\d}}, [$param_0+8];
 ; CHECK: call _ZN4core9panicking5panic17h0123456789abcdefE, ($arg0);
 ; CHECK: exit;
 target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"

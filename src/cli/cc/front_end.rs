@@ -1,15 +1,14 @@
 //! Runs clang as a front end only: to preprocess, or to write IR that none of LLVM's passes has seen.
 
-use std::ffi::OsString;
 use std::process::Command;
 
 use clap::ValueEnum;
 use targets::ptx::GpuRequest;
 
-use super::{Input, Language, Role, tools};
+use super::{Input, Language, Role, dependencies, tools};
 use crate::Error;
 use crate::cli::arguments::{Arguments, Relocation};
-use crate::cli::{files, settings};
+use crate::cli::settings;
 use crate::triple::Arch;
 
 const FOR_CLANG: &[Role] = &[Role::FrontEnd, Role::Code, Role::Position, Role::Everywhere];
@@ -24,14 +23,12 @@ pub fn to_ir(input: &Input, arguments: &Arguments) -> Result<Vec<u8>, Error> {
         return Err(Error::new(format!("precompiling the header '{}' is not supported", input.path.display())));
     }
     let mut clang = clang(&[input], arguments)?;
-    clang.args(dependency_names(input, arguments));
     clang.args(["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"]);
-    tools::output_of(&mut clang, &arguments.cc)
+    dependencies::with_flags(input, arguments, |flags| tools::output_of(clang.args(flags), &arguments.cc))
 }
 
 /// For `-E`, `-M` and `-fsyntax-only`.
 pub fn run_alone(arguments: &Arguments) -> Result<(), Error> {
-    files::refuse_to_overwrite(&arguments.inputs, arguments.output.iter())?;
     let mut clang = clang(&arguments.cc.files().collect::<Vec<_>>(), arguments)?;
     clang.args(arguments.cc.words_for(&[Role::Stop]));
     clang.args(arguments.output.iter().flat_map(|path| ["-o".as_ref(), path.as_os_str()]));
@@ -88,20 +85,4 @@ fn gpu_flags(arguments: &Arguments) -> Result<Vec<String>, Error> {
         gpu.name, gpu.version
     );
     Ok(flags.split_whitespace().map(str::to_owned).collect())
-}
-
-/// A tool names the dependency file and its target after its own output, which is not the user's.
-pub fn dependency_names(input: &Input, arguments: &Arguments) -> Vec<OsString> {
-    let words = &arguments.cc;
-    let output = arguments.output.clone().filter(|path| !files::is_standard(path));
-    let target = output.unwrap_or_else(|| input.local_name("o"));
-    let mut flags = Vec::new();
-    let is_wanted = words.has_any(&["-MD", "-MMD"]);
-    if is_wanted && !words.has_any_starting(&["-MF"]) {
-        flags.extend(["-MF".into(), target.with_extension("d").into()]);
-    }
-    if (is_wanted || words.has_any_starting(&["-Wp,-MD,", "-Wp,-MMD,"])) && !words.has_any_starting(&["-MT", "-MQ"]) {
-        flags.extend(["-MQ".into(), target.into()]);
-    }
-    flags
 }

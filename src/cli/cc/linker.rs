@@ -7,7 +7,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::{Flag, Input, Role, front_end, tools};
+use super::{Flag, Input, Role, dependencies, front_end, tools};
 use crate::Error;
 use crate::cli::arguments::{Arguments, Relocation};
 use crate::cli::settings::Request;
@@ -25,10 +25,10 @@ pub fn assemble(input: &Input, arch: Arch, arguments: &Arguments) -> Result<Vec<
 
     let mut cc = tools::cc(arch)?;
     cc.args(front_end::processor_flags(&Request::of(arguments)?));
-    cc.args(for_preprocessor.flat_map(|flag| &flag.words)).args(front_end::dependency_names(input, arguments));
+    cc.args(for_preprocessor.flat_map(|flag| &flag.words));
     cc.args(arguments.cc.words_for(&[Role::Assembler, Role::Position, Role::Everywhere]));
     cc.args(["-Wa,--noexecstack", "-c", "-x", &input.language.to_string()]).arg(&input.path).arg("-o").arg(&object);
-    tools::succeed(&mut cc, &arguments.cc)?;
+    dependencies::with_flags(input, arguments, |flags| tools::succeed(cc.args(flags), &arguments.cc))?;
     fs::read(&object).map_err(failure)
 }
 

@@ -10,6 +10,7 @@
 //! | `queries` | answers to `-dumpmachine` and its kin |
 //! | `tools` | finds and runs clang and `cc` |
 
+pub mod dependencies;
 pub mod front_end;
 pub mod linker;
 pub mod queries;

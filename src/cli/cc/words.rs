@@ -74,6 +74,14 @@ impl Words {
         self.flags().any(|flag| starts.iter().any(|start| flag.name().starts_with(start)))
     }
 
+    /// The values of the flags that start so, whether joined or in the next word.
+    pub fn values_of(&self, starts: &[&str]) -> impl Iterator<Item = &OsStr> {
+        self.flags().filter_map(|flag| {
+            let joined = starts.iter().find_map(|start| flag.words[0].as_bytes().strip_prefix(start.as_bytes()))?;
+            Some(flag.words.get(1).map_or(OsStr::from_bytes(joined), |next| next))
+        })
+    }
+
     /// Whether `-fNAME` is given, and no `-fno-NAME` after it.
     pub fn turns_on(&self, name: &str) -> bool {
         let last = self.flags().filter(|flag| flag.name().ends_with(name)).last();

@@ -19,6 +19,7 @@ use crate::output::architecture::Architecture;
 use crate::output::image::{Encoding, Fixup, Image, Place, Target};
 use crate::output::plan::{Plan, SectionId};
 use crate::output::section::{Section, SectionFlags, SectionKind};
+use crate::output::sparse::copy_over_zeros;
 
 const SLOT_SIZE: u64 = 8;
 
@@ -240,9 +241,10 @@ impl Mapping {
         address as usize - self.buffer.as_ptr() as usize
     }
 
+    /// Each byte is written once.
     fn write(&mut self, address: u64, bytes: &[u8]) {
         let index = self.index(address);
-        self.buffer[index..][..bytes.len()].copy_from_slice(bytes);
+        copy_over_zeros(&mut self.buffer[index..][..bytes.len()], bytes);
     }
 
     fn patch(&mut self, address: u64, encoding: Encoding, target: u64) -> Option<()> {

@@ -3,14 +3,12 @@
 use std::fmt::Write;
 
 use cranelift_entity::SecondaryMap;
-use ir::{Chunk, GlobalId, GlobalKind, Linkage, Result, Symbol, Visibility};
-use isel::code::SymbolNames;
+use ir::{Chunk, GlobalId, GlobalKind, Linkage, Result, Visibility};
 
 use super::architecture::Architecture;
-use super::error_at;
 use super::plan::{Alias, Item, Plan};
 use super::section::{Section, SectionFlags, SectionKind};
-use super::spelling::{self, Spellings, UNSPELLABLE};
+use super::spelling::{self, Spelling, Spellings};
 
 /// `bodies` has the text of each function, from its first instruction on.
 pub fn write(
@@ -30,7 +28,7 @@ pub fn write(
         writer.out.extend(["#APP\n", &text, "#NO_APP\n"]);
     }
     for (section, items) in plan.sections.values() {
-        writer.section(section, items)?;
+        writer.section(section, items);
     }
     for &alias in plan.aliases.values() {
         writer.alias(alias);
@@ -40,7 +38,8 @@ pub fn write(
             writer.binding(id);
         }
     }
-    names.check()?;
+    writer.stand_ins();
+    names.check(&writer.out)?;
     Ok(writer.out + "\n\t.section\t.note.GNU-stack,\"\",@progbits\n")
 }
 
@@ -58,20 +57,34 @@ macro_rules! emit {
 
 impl<'a> Writer<'a> {
     fn name(&self, global: GlobalId) -> &'a str {
-        self.names.spelling(Symbol::Global(global))
+        &self.names.of(global).reference
     }
 
-    fn section(&mut self, section: &Section, items: &[Item]) -> Result<()> {
-        if section.kind == SectionKind::Common {
-            items.iter().for_each(|item| self.common(item));
-            return Ok(());
+    fn label(&self, global: GlobalId) -> &'a str {
+        self.names.of(global).label()
+    }
+
+    /// Ties the names that no operand can hold to what stands in for them.
+    fn stand_ins(&mut self) {
+        let mut references = String::new();
+        for (id, global) in self.plan.module.globals.iter().filter(|&(id, _)| self.names.is_mentioned(id)) {
+            let Spelling { reference, quoted: Some(name), .. } = self.names.of(id) else { continue };
+            if !global.linkage.is_local() {
+                references += &format!("\t.weakref\t{reference}, {name}\n");
+            }
+            if self.plan.section_of(id).is_some_and(|section| section.kind != SectionKind::Common) {
+                emit!(self, "\t.set\t{name}, {}", self.label(id));
+            }
         }
-        let first = &self.plan.module.globals[items[0].global];
-        let operands = section_operands(section)
-            .ok_or_else(|| error_at(first, format!("has a section or comdat with a name {UNSPELLABLE}")))?;
-        emit!(self, "\n\t.section\t{operands}");
+        self.out.insert_str(0, &references);
+    }
+
+    fn section(&mut self, section: &Section, items: &[Item]) {
+        if section.kind == SectionKind::Common {
+            return items.iter().for_each(|item| self.common(item));
+        }
+        emit!(self, "\n\t.section\t{}", section_operands(section));
         items.iter().for_each(|item| self.item(section, item));
-        Ok(())
     }
 
     fn item(&mut self, section: &Section, item: &Item) {
@@ -83,7 +96,7 @@ impl<'a> Writer<'a> {
         }
         if let Some(global) = item.defines() {
             self.declare(global);
-            emit!(self, "{}:", self.name(global));
+            emit!(self, "{}:", self.label(global));
         }
         match data {
             None => emit!(self, "\t.cfi_startproc\n{}\t.cfi_endproc", self.bodies[item.global]),
@@ -93,7 +106,7 @@ impl<'a> Writer<'a> {
             Some(chunks) => chunks.iter().for_each(|chunk| self.chunk(chunk)),
         }
         if let Some(global) = item.defines().filter(|&global| self.is_listed(global)) {
-            emit!(self, "\t.size\t{0}, .-{0}", self.name(global));
+            emit!(self, "\t.size\t{0}, .-{0}", self.label(global));
         }
     }
 
@@ -101,12 +114,12 @@ impl<'a> Writer<'a> {
         let size: u64 = item.data().unwrap_or_default().iter().map(Chunk::size).sum();
         self.visibility(item.global);
         // With no size, the assembler would take the symbol as undefined.
-        emit!(self, "\t.comm\t{},{},{}", self.name(item.global), size.max(1), item.align.bytes());
+        emit!(self, "\t.comm\t{},{},{}", self.names.of(item.global).listed(), size.max(1), item.align.bytes());
     }
 
     fn alias(&mut self, Alias { global, base, offset }: Alias) {
         self.declare(global);
-        emit!(self, "\t.set\t{}, {}{}", self.name(global), self.name(base), Addend(offset));
+        emit!(self, "\t.set\t{}, {}{}", self.label(global), self.label(base), Addend(offset));
     }
 
     fn chunk(&mut self, chunk: &Chunk) {
@@ -131,16 +144,17 @@ impl<'a> Writer<'a> {
         if self.is_listed(global) {
             self.binding(global);
             let is_data = matches!(self.plan.module.globals[self.plan.base_of(global)].kind, GlobalKind::Variable(_));
-            emit!(self, "\t.type\t{},@{}", self.name(global), if is_data { "object" } else { "function" });
+            emit!(self, "\t.type\t{},@{}", self.label(global), if is_data { "object" } else { "function" });
         }
     }
 
     fn binding(&mut self, id: GlobalId) {
-        let global = &self.plan.module.globals[id];
+        let (global, spelling) = (&self.plan.module.globals[id], self.names.of(id));
         if self.plan.is_weak(id) {
-            emit!(self, "\t.weak\t{}", self.name(id));
-        } else if global.is_defined() && !global.linkage.is_local() {
-            emit!(self, "\t.globl\t{}", self.name(id));
+            emit!(self, "\t.weak\t{}", spelling.listed());
+        } else if (global.is_defined() || spelling.quoted.is_some()) && !global.linkage.is_local() {
+            // What is reached only through `.weakref` would be weak.
+            emit!(self, "\t.globl\t{}", spelling.listed());
         }
         self.visibility(id);
     }
@@ -148,13 +162,12 @@ impl<'a> Writer<'a> {
     fn visibility(&mut self, global: GlobalId) {
         let visibility = self.plan.module.globals[global].visibility;
         if visibility != Visibility::Default {
-            emit!(self, "\t.{visibility}\t{}", self.name(global));
+            emit!(self, "\t.{visibility}\t{}", self.names.of(global).listed());
         }
     }
 }
 
-/// `None` if a name has no spelling.
-fn section_operands(section: &Section) -> Option<String> {
+fn section_operands(section: &Section) -> String {
     let letters = [
         (SectionFlags::WRITE, "w"),
         (SectionFlags::EXECUTE, "x"),
@@ -171,12 +184,12 @@ fn section_operands(section: &Section) -> Option<String> {
         SectionKind::Constructors => "init_array",
         SectionKind::Destructors => "fini_array",
     };
-    let name = spelling::word(&section.name)?;
+    let name = spelling::word(&section.name);
     let entry_size = if section.flags.contains(SectionFlags::STRINGS) { ",1" } else { "" };
-    Some(match section.comdat {
-        Some(group) => format!("{name},\"a{flags}G\",@{kind}{entry_size},{},comdat", spelling::word(group)?),
+    match section.comdat {
+        Some(group) => format!("{name},\"a{flags}G\",@{kind}{entry_size},{},comdat", spelling::word(group)),
         None => format!("{name},\"a{flags}\",@{kind}{entry_size}"),
-    })
+    }
 }
 
 /// Prints with its sign, and zero as nothing.

@@ -15,6 +15,7 @@ use super::error_at;
 use super::image::{Contents, Fixup, Image, Place, Target};
 use super::plan::{Plan, SectionId};
 use super::section::{Section, SectionFlags, SectionKind};
+use super::sparse::SparseFile;
 
 pub fn write(plan: &Plan, image: Image, arch: &Architecture) -> Result<Vec<u8>> {
     let object = Object::new(BinaryFormat::Elf, arch.machine, Endianness::Little);
@@ -39,7 +40,8 @@ pub fn write(plan: &Plan, image: Image, arch: &Architecture) -> Result<Vec<u8>> 
     writer.add_groups();
     // Without this section, the linker makes the stack executable.
     writer.object.add_section(Vec::new(), b".note.GNU-stack".to_vec(), object::SectionKind::Other);
-    writer.object.write().map_err(failure)
+    let mut file = SparseFile::default();
+    writer.object.emit(&mut file).map(|()| file.bytes).map_err(failure)
 }
 
 fn failure(error: write::Error) -> Diagnostic {

@@ -9,13 +9,17 @@ use isel::code::{Field, MachineCode, Reference, Via};
 use super::architecture::Architecture;
 use super::plan::{Item, Plan, SectionId};
 use super::section::Section;
+use super::sparse::copy_over_zeros;
 use super::{error_at, exceptions, unwind};
 
-/// Code reaches no further, and the limit keeps a few characters of input from filling the memory.
+/// Of all sections with bytes together, and their alignments. Code reaches no further.
 const MAX_STORED_SIZE: u64 = 1 << 31;
 
-/// The size of a process's address space.
+/// The same for the others: the size of a process's address space.
 const MAX_ZEROS_SIZE: u64 = 1 << 47;
+
+/// Of the gap before a function, only so much is filled with instructions that trap.
+const MAX_PADDING: u64 = 4096;
 
 #[derive(Clone)]
 pub struct Image<'m> {
@@ -25,7 +29,6 @@ pub struct Image<'m> {
     pub places: SecondaryMap<GlobalId, Option<Place>>,
 }
 
-#[derive(Clone)]
 pub struct Contents<'m> {
     pub section: Section<'m>,
     /// Empty if the section holds only zeros.
@@ -35,6 +38,15 @@ pub struct Contents<'m> {
     pub fixups: Vec<Fixup>,
     /// The stretches that are instructions, in order.
     pub instructions: Vec<Range<u64>>,
+}
+
+impl Clone for Contents<'_> {
+    fn clone(&self) -> Self {
+        let mut bytes = vec![0; self.bytes.len()];
+        copy_over_zeros(&mut bytes, &self.bytes);
+        let (section, fixups, instructions) = (self.section.clone(), self.fixups.clone(), self.instructions.clone());
+        Self { section, bytes, fixups, instructions, ..*self }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -107,17 +119,16 @@ impl<'m> Contents<'m> {
         Self { section, bytes: Vec::new(), size: 0, align: Align::ONE, fixups: Vec::new(), instructions: Vec::new() }
     }
 
-    /// Adds `size` bytes of `filler`, and gives their offset. `None` if the section grows too large.
-    fn allocate(&mut self, size: u64, align: Align, filler: u8) -> Option<u64> {
-        let is_stored = !self.section.holds_only_zeros();
-        let limit = if is_stored { MAX_STORED_SIZE } else { MAX_ZEROS_SIZE };
+    /// Adds room for `size` bytes, and gives its offset. `None` if the section would take `limit` bytes or more.
+    fn allocate(&mut self, size: u64, align: Align, limit: u64) -> Option<u64> {
         let offset = align.round_up(self.size);
-        self.size = offset.checked_add(size).filter(|&end| end.max(align.bytes()) < limit)?;
-        self.align = self.align.max(align);
-        if is_stored {
-            self.bytes.resize(self.size as usize, filler);
-        }
-        Some(offset)
+        (self.size, self.align) = (offset + size, self.align.max(align));
+        (self.extent() < limit).then_some(offset)
+    }
+
+    /// With the most padding that it may need.
+    fn extent(&self) -> u64 {
+        self.size + self.align.bytes() - 1
     }
 
     /// Gives the offset of the bytes.
@@ -161,19 +172,20 @@ impl<'m> Image<'m> {
         code: &SecondaryMap<GlobalId, MachineCode>,
         arch: &Architecture,
     ) -> Result<Vec<(&'p Item<'m>, Place)>> {
-        let mut placed = Vec::new();
+        let (mut placed, mut stored_room, mut zeros_room) = (Vec::new(), MAX_STORED_SIZE, MAX_ZEROS_SIZE);
         for (id, (section, items)) in &plan.sections {
-            let mut contents = Contents::new(section.clone());
+            let (mut contents, mut paddings) = (Contents::new(section.clone()), Vec::new());
+            let room = if section.holds_only_zeros() { &mut zeros_room } else { &mut stored_room };
             for item in items {
                 let code = &code[item.global];
-                let (size, align, filler) = match item.data() {
-                    Some(chunks) => (chunks.iter().map(Chunk::size).sum(), item.align, 0),
-                    None => {
-                        (code.bytes.len() as u64, item.align.max(code.align).max(arch.function_align), arch.padding)
-                    }
+                let (size, align) = match item.data() {
+                    Some(chunks) => (chunks.iter().map(Chunk::size).sum(), item.align),
+                    None => (code.bytes.len() as u64, item.align.max(code.align).max(arch.function_align)),
                 };
-                let too_large = || error_at(&plan.module.globals[item.global], "makes its section too large");
-                let offset = contents.allocate(size, align, filler).ok_or_else(too_large)?;
+                let too_large = || error_at(&plan.module.globals[item.global], "makes the sections too large");
+                let gap = contents.size;
+                let offset = contents.allocate(size, align, *room).ok_or_else(too_large)?;
+                paddings.extend(item.data().is_none().then(|| gap as usize..offset.min(gap + MAX_PADDING) as usize));
                 let place = Place { section: id, offset, size };
                 placed.push((item, place));
                 if let Some(global) = item.defines() {
@@ -182,6 +194,12 @@ impl<'m> Image<'m> {
                         self.places[label] = Some(Place { offset: offset + u64::from(at), size: 0, ..place });
                     }
                 }
+            }
+            *room -= contents.extent();
+            if !section.holds_only_zeros() {
+                // Fresh zeros take no memory until they are written.
+                contents.bytes = vec![0; contents.size as usize];
+                paddings.into_iter().for_each(|padding| contents.bytes[padding].fill(arch.padding));
             }
             self.sections.push(contents);
         }

@@ -11,6 +11,7 @@ pub(crate) mod exceptions;
 pub(crate) mod image;
 pub(crate) mod plan;
 pub(crate) mod section;
+pub(crate) mod sparse;
 pub(crate) mod spelling;
 
 mod unwind;

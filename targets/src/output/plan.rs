@@ -79,11 +79,14 @@ impl<'m> Plan<'m> {
         Ok(plan)
     }
 
-    /// A runtime function is the module's global of that name, if there is one.
+    /// A runtime function is the module's global of that name, unless that is local and so shares only the name.
     pub fn bind(&self, symbol: Symbol) -> Symbol {
         match symbol {
             Symbol::Global(_) => symbol,
-            Symbol::Runtime(_) => self.find(self.name(symbol)).map_or(symbol, Symbol::Global),
+            Symbol::Runtime(_) => {
+                let namesake = self.find(self.name(symbol));
+                namesake.filter(|&id| !self.module.globals[id].linkage.is_local()).map_or(symbol, Symbol::Global)
+            }
         }
     }
 

@@ -5,6 +5,9 @@ use ir::{Chunk, Global, GlobalKind, Linkage, OwnSections, Variable};
 /// The priority of a constructor or destructor that asks for none.
 const DEFAULT_PRIORITY: u16 = u16::MAX;
 
+/// From this size on, constant zeros give up their protection, so as to take no room in the file.
+const HUGE_CONSTANT: u64 = 1 << 20;
+
 #[derive(Clone, Debug)]
 pub struct Section<'m> {
     pub name: Vec<u8>,
@@ -99,7 +102,7 @@ impl<'m> Section<'m> {
             Self::named(if is_zero(chunks) { ".tbss" } else { ".tdata" })
         } else if global.linkage == Linkage::Common && is_zero(chunks) {
             Self { kind: SectionKind::Common, flags: SectionFlags::WRITE, ..Self::named("") }
-        } else if !variable.constant {
+        } else if !variable.constant || variable.size >= HUGE_CONSTANT && global.section.is_none() && is_zero(chunks) {
             Self::named(if is_zero(chunks) { ".bss" } else { ".data" })
         } else if chunks.iter().any(|chunk| matches!(chunk, Chunk::Address { .. })) {
             // The loader writes the addresses, and then protects the section.

@@ -34,7 +34,7 @@ const COLD_FREQUENCY: f32 = 0.02;
 const HOT_FREQUENCY: f32 = 4.0;
 /// What a caller may grow by, besides its own size. Past the second figure, even `alwaysinline` is refused.
 const MAX_GROWTH: usize = 10_000;
-const MAX_FORCED_GROWTH: usize = 1_000_000;
+const MAX_FORCED_GROWTH: usize = 250_000;
 /// A larger frame is not forced on a caller that may recurse, or that seldom makes the call.
 const MAX_FRAME_BYTES: u64 = 1024;
 /// How many times inlining may reveal the callee of another call.
@@ -72,7 +72,7 @@ fn inline_calls(subject: &mut Subject, required: FnAttrs) {
         let Some((callee, attrs)) = callee_of(module, callees, func, site.call) else { continue };
         let growth = func.inst_bound() - start;
         let is_wanted = match attrs.contains(FnAttrs::ALWAYSINLINE) {
-            true => growth < MAX_FORCED_GROWTH,
+            true => growth + callee.func.inst_bound() < MAX_FORCED_GROWTH,
             false => required.is_empty() && growth < MAX_GROWTH + start && pays(func, &site, callee, callees, attrs),
         };
         if is_wanted {

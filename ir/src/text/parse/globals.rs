@@ -181,7 +181,7 @@ impl<'a> Parser<'_, 'a> {
             }
             b"no_sanitize_address" | b"no_sanitize_hwaddress" | b"sanitize_address_dyninit" => self.advance(),
             _ if self.eat("align") => global.align = self.alignment()?,
-            _ if self.eat("section") => global.section = Some(self.string()?.into()),
+            _ if self.eat("section") => global.section = Some(without_nul(self.string()?.into(), first)?),
             _ if self.eat("comdat") => global.comdat = self.comdat(first, &global.name)?,
             _ if self.eat("code_model") => {
                 if *self.string()? != *b"small" {
@@ -197,7 +197,7 @@ impl<'a> Parser<'_, 'a> {
     fn comdat(&mut self, keyword: Token, own_name: &[u8]) -> Result<Option<Box<[u8]>>> {
         let mut name: Box<[u8]> = own_name.into();
         if self.eat("(") {
-            name = self.expect_kind(Kind::Comdat, "a comdat")?.name().to_bytes();
+            name = without_nul(self.expect_kind(Kind::Comdat, "a comdat")?.name().to_bytes(), keyword)?;
             self.expect(")")?;
         }
         match self.scope.comdats.get(&name) {
@@ -314,5 +314,13 @@ impl<'a> Parser<'_, 'a> {
             Ok(())
         })?;
         Ok(leaves)
+    }
+}
+
+/// A zero byte ends a name in ELF.
+fn without_nul(name: Box<[u8]>, keyword: Token) -> Result<Box<[u8]>> {
+    match name.contains(&0) {
+        true => Err(keyword.error(format!("the name of a {keyword} cannot hold a zero byte"))),
+        false => Ok(name),
     }
 }

@@ -31,7 +31,8 @@ pub enum Kind {
     Summary,
     /// Any other byte.
     Punctuation,
-    UnclosedString,
+    /// A string or a comment, with the rest of the file.
+    Unclosed,
     End,
 }
 
@@ -75,7 +76,8 @@ impl fmt::Display for Token<'_> {
         const LONGEST: usize = 120;
         match self.kind {
             Kind::End => write!(out, "the end of the file"),
-            Kind::UnclosedString => write!(out, "a string that is never closed"),
+            Kind::Unclosed if self.text.starts_with(b"/*") => write!(out, "a comment that is never closed"),
+            Kind::Unclosed => write!(out, "a string that is never closed"),
             _ => {
                 let shown = self.text[..self.text.len().min(LONGEST)].escape_ascii().to_string();
                 let shown = shown.replace("\\\"", "\"").replace("\\\\", "\\");
@@ -169,6 +171,7 @@ impl<'a> Lexer<'a> {
             Some(b'#') => self.name(Kind::Hash, start + 1),
             Some(b'^') => self.name(Kind::Summary, start + 1),
             Some(b'"') => self.name(Kind::String, start),
+            Some(b'/') if self.byte(start + 1) == b'*' => (Kind::Unclosed, self.text.len()),
             Some(_) => (Kind::Punctuation, start + 1),
         };
         let mut next = end;
@@ -203,7 +206,8 @@ impl<'a> Lexer<'a> {
             let comment = memrchr3(b';', b'\n', b'\r', &self.text[at..hit]).map(|found| at + found);
             at = match (comment.filter(|&found| self.text[found] == b';'), self.text[hit]) {
                 (Some(comment), _) => self.blank_end(comment),
-                (None, b'/') => self.blank_end(hit).max(hit + 1),
+                (None, b'/') if self.byte(hit + 1) != b'*' => hit + 1,
+                (None, b'/') => hit + self.comment_length(hit).ok_or_else(|| self.unclosed_comment(hit))?,
                 (None, b'"') => self.name(Kind::String, hit).1,
                 (None, bracket) => {
                     depth = if bracket == open { depth + 1 } else { depth - 1 };
@@ -213,6 +217,10 @@ impl<'a> Lexer<'a> {
         }
         self.resume(at);
         Ok(())
+    }
+
+    fn unclosed_comment(&self, offset: usize) -> Diagnostic {
+        self.at(Loc(self.start.0 + offset as u32)).expected("a closing bracket")
     }
 
     /// The text between two places.
@@ -242,7 +250,7 @@ impl<'a> Lexer<'a> {
         }
         match memchr(b'"', &self.text[start + 1..]) {
             Some(length) => (kind, start + length + 2),
-            None => (Kind::UnclosedString, self.text.len()),
+            None => (Kind::Unclosed, self.text.len()),
         }
     }
 
@@ -279,7 +287,7 @@ impl<'a> Lexer<'a> {
     fn comment_length(&self, at: usize) -> Option<usize> {
         match &self.text[at..] {
             line @ [b';', ..] => Some(memchr2(b'\n', b'\r', line).unwrap_or(line.len())),
-            [b'/', b'*', rest @ ..] => Some(memmem::find(rest, b"*/").map_or(rest.len(), |length| length + 2) + 2),
+            [b'/', b'*', rest @ ..] => memmem::find(rest, b"*/").map(|length| length + "/**/".len()),
             _ => None,
         }
     }

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Name, Token};
-use super::{MAX_NESTING, Parser, Scope};
+use super::{Parser, Scope};
+use crate::limits;
 use crate::{ApInt, Loc, Result, Tbaa, TbaaInterner, TbaaTag, TbaaTagNode, TbaaType, TbaaTypeNode, Type, ValueRange};
 
 /// What follows an instruction's operands.
@@ -139,7 +140,7 @@ impl<'a> TbaaReader<'_, 'a> {
             return known;
         }
         self.types.insert(node.name(), None);
-        let elements = self.scope.tuple(self.scope.definition(node).ok().filter(|_| depth < MAX_NESTING)?)?;
+        let elements = self.scope.tuple(self.scope.definition(node).ok().filter(|_| depth < limits::NESTING)?)?;
         let [Element::String(name), members @ ..] = &elements[..] else { return None };
         let (mut fields, mut height) = (Vec::new(), 0);
         for member in members.chunks(2) {
@@ -152,7 +153,7 @@ impl<'a> TbaaReader<'_, 'a> {
             height = height.max(below + 1);
         }
         let ty =
-            (height < MAX_NESTING).then(|| (self.interner.ty(TbaaTypeNode { name: name.clone(), fields }), height));
+            (height < limits::NESTING).then(|| (self.interner.ty(TbaaTypeNode { name: name.clone(), fields }), height));
         self.types.insert(node.name(), ty);
         ty
     }

@@ -34,10 +34,9 @@ use self::lexer::{Lexer, Name, Token};
 use self::outline::{Item, Outline};
 use self::symbols::Symbols;
 use self::types::NamedType;
-use crate::{AddrSpace, DataLayout, Diagnostic, FileId, Loc, Module, Result, Signature, Sources, TbaaTag};
-
-/// How deep types, constants and TBAA nodes may nest. It bounds every recursion over them.
-const MAX_NESTING: u32 = 128;
+use crate::{
+    Activity, AddrSpace, DataLayout, Diagnostic, FileId, Loc, Module, Result, Signature, Sources, TbaaTag, limits,
+};
 
 /// Reads a module. The result is not [verified](crate::verify::module) yet.
 pub fn parse(sources: &Sources, file: FileId) -> Result<Module> {
@@ -51,7 +50,9 @@ pub fn parse(sources: &Sources, file: FileId) -> Result<Module> {
 
     let bodies = globals::read(&scope, &outline.globals, &mut module)?;
     annotations::read(&scope, &mut module)?;
-    let bodies = map_in_parallel(&bodies, |header| body::read(&scope, &module.globals, header))?;
+    let bodies = map_in_parallel(&bodies, |header| {
+        Activity::Reading.on(&module.globals[header.id], || body::read(&scope, &module.globals, header))
+    })?;
     module.debug = debug::read(&scope, bodies.iter().flat_map(|(_, marks)| marks).copied());
     module.functions = bodies.into_iter().map(|(func, _)| func).collect();
     Ok(module)
@@ -159,10 +160,10 @@ impl Parser<'_, '_> {
     /// Notes that what is being read goes `levels` deeper.
     fn reach_depth(&mut self, levels: u32) -> Result<()> {
         self.deepest = self.deepest.max(self.depth + levels);
-        if self.deepest > MAX_NESTING {
+        if self.deepest > limits::NESTING {
             return Err(Diagnostic::unsupported(
                 self.token.loc,
-                format_args!("nesting deeper than {MAX_NESTING} levels"),
+                format_args!("nesting deeper than {} levels", limits::NESTING),
             ));
         }
         Ok(())

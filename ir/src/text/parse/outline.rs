@@ -94,6 +94,7 @@ fn skip_until(lexer: &mut Lexer, stop: impl Fn(Token) -> bool) -> Result<()> {
     while lexer.token.kind != Kind::End && !starts_item(lexer) && !stop(lexer.token) {
         match lexer.token.text {
             b"(" | b"[" | b"{" => lexer.skip_group()?,
+            _ if lexer.token.kind == Kind::Unclosed => return Err(lexer.expected(AN_ITEM)),
             _ => lexer.advance(),
         }
     }

@@ -5,10 +5,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::{Kind, decimal};
 use super::outline::Item;
 use super::{Parser, Scope};
-use crate::{AddrSpace, Diagnostic, FloatKind, Loc, Result, Shape, Type};
-
-/// The most SSA values that one aggregate may dissolve into.
-const MAX_LEAVES: u64 = 4096;
+use crate::{AddrSpace, Diagnostic, FloatKind, Loc, Result, Shape, Type, limits};
 
 pub enum WrittenType {
     Shape(Shape),
@@ -65,7 +62,7 @@ fn primitive(word: &[u8]) -> Option<Type> {
     match word {
         b"ptr" => Some(Type::PTR),
         [b'i', digits @ ..] => decimal(digits)
-            .filter(|bits| (1..=Type::MAX_INT_BITS.into()).contains(bits))
+            .filter(|bits| (1..=limits::INT_BITS.into()).contains(bits))
             .map(|bits| Type::int(bits as u32)),
         [] => None,
         _ => str::from_utf8(word).ok()?.parse::<FloatKind>().ok().map(Type::float),
@@ -100,7 +97,8 @@ impl Parser<'_, '_> {
     #[inline]
     pub fn operand_shape(&mut self) -> Result<Shape> {
         let loc = self.token.loc;
-        within_leaf_limit(self.shape()?, loc)
+        let shape = self.shape()?;
+        self.within_value_limits(shape, loc)
     }
 
     /// A function's result type, which may be `void`, with the function's type if that is what is written.
@@ -111,7 +109,21 @@ impl Parser<'_, '_> {
             WrittenType::Unsized => (None, None),
             WrittenType::Function(function) => (function.result.clone(), Some(function)),
         };
-        Ok((within_leaf_limit(self.sized(shape)?, loc)?, function))
+        Ok((self.within_value_limits(self.sized(shape)?, loc)?, function))
+    }
+
+    #[inline]
+    fn within_value_limits(&self, shape: Shape, loc: Loc) -> Result<Shape> {
+        match shape {
+            Shape::Void | Shape::Value(_) => Ok(shape),
+            _ if shape.leaf_count() > limits::VALUE_LEAVES => {
+                Err(beyond(loc, "an aggregate value", limits::VALUE_LEAVES, "scalars"))
+            }
+            _ if shape.layout(&self.scope.data_layout).size > limits::VALUE_BYTES => {
+                Err(beyond(loc, "an aggregate value", limits::VALUE_BYTES, "bytes"))
+            }
+            _ => Ok(shape),
+        }
     }
 
     /// Any type but `void` or a function's. `None` if it has no size.
@@ -198,10 +210,9 @@ impl Parser<'_, '_> {
             b"ppc_fp128" | b"x86_mmx" | b"x86_amx" | b"token" | b"metadata" | b"label" | b"target" => {
                 Err(first.unsupported("the type"))
             }
-            [b'i', b'1'..=b'9', digits @ ..] if digits.iter().all(u8::is_ascii_digit) => Err(Diagnostic::unsupported(
-                first.loc,
-                format_args!("an integer of more than {} bits", Type::MAX_INT_BITS),
-            )),
+            [b'i', b'1'..=b'9', digits @ ..] if digits.iter().all(u8::is_ascii_digit) => {
+                Err(beyond(first.loc, "an integer", limits::INT_BITS, "bits"))
+            }
             _ => Err(self.expected("a type")),
         }
     }
@@ -229,8 +240,11 @@ impl Parser<'_, '_> {
         match lanes {
             _ if element.is_vector() => Err(Diagnostic::new(loc, "a vector's lanes must be scalars")),
             0 => Err(Diagnostic::new(loc, "a vector needs at least one lane")),
-            _ if lanes <= Type::MAX_LANES.into() => Ok(element.vector(lanes as u32)),
-            _ => Err(Diagnostic::unsupported(loc, format_args!("a vector of more than {} lanes", Type::MAX_LANES))),
+            _ if lanes > limits::VECTOR_LANES.into() => Err(beyond(loc, "a vector", limits::VECTOR_LANES, "lanes")),
+            _ if lanes as u32 * element.bits() > limits::VECTOR_BITS => {
+                Err(beyond(loc, "a vector", limits::VECTOR_BITS, "bits"))
+            }
+            _ => Ok(element.vector(lanes as u32)),
         }
     }
 
@@ -246,7 +260,11 @@ impl Parser<'_, '_> {
             self.expect(">")?;
         }
         let Some(fields) = fields.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
-        Shape::structure(fields, packed, &self.scope.data_layout).map(Some).ok_or_else(|| too_large(loc))
+        let shape = Shape::structure(fields, packed, &self.scope.data_layout).ok_or_else(|| too_large(loc))?;
+        if shape.field_count() > limits::FIELDS {
+            return Err(beyond(loc, "a structure", limits::FIELDS, "fields, with the nested ones,"));
+        }
+        Ok(Some(shape))
     }
 
     fn function_type(&mut self, result: WrittenType) -> Result<WrittenType> {
@@ -269,12 +287,9 @@ impl Parser<'_, '_> {
     }
 }
 
-#[inline]
-fn within_leaf_limit(shape: Shape, loc: Loc) -> Result<Shape> {
-    if shape.leaf_count() > MAX_LEAVES {
-        return Err(Diagnostic::unsupported(loc, format_args!("an aggregate value of more than {MAX_LEAVES} scalars")));
-    }
-    Ok(shape)
+#[cold]
+fn beyond(loc: Loc, what: &str, limit: impl std::fmt::Display, unit: &str) -> Diagnostic {
+    Diagnostic::unsupported(loc, format_args!("{what} of more than {limit} {unit}"))
 }
 
 fn too_large(loc: Loc) -> Diagnostic {

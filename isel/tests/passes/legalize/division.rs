@@ -15,6 +15,15 @@ fn by_variables() {
 }
 
 #[test]
+fn very_wide_products_are_loops() {
+    for (ty, factor) in [("i2112", "%b"), ("i2100", "-3"), ("i2112", "1000003")] {
+        let text = function(ty, &[ty, ty], &format!("%r = mul {ty} %a, {factor}"));
+        assert!(count(&compiled(&text), |op| matches!(op, ir::Op::MulWide(_))) < 70);
+        agrees(&text);
+    }
+}
+
+#[test]
 fn every_byte_by_every_constant() {
     for op in OPS {
         // Dividing -128 by -1 is undefined, and would hide the other quotients of that round.

@@ -126,7 +126,7 @@ fn over_aligned_allocas() {
 fn refusals_name_the_construct() {
     let cases = [
         ("%x = load volatile bfloat, ptr %a", "the type `bfloat`"),
-        ("%x = load volatile i20000, ptr %a", "the type `i20000`"),
+        ("%x = load volatile <2 x bfloat>, ptr %a", "the type `bfloat`"),
     ];
     for (body, what) in cases {
         let text = format!("define void @f(ptr %a) {{\n{body}\nret void\n}}");

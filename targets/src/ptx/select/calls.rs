@@ -29,7 +29,7 @@ fn variable(sel: &mut Selector, name: &str) -> Address {
 }
 
 fn own_param(sel: &mut Selector, index: usize) -> Address {
-    variable(sel, &text::param_name(&sel.cx.module.globals[sel.func.id], index))
+    variable(sel, &text::param_name(index))
 }
 
 /// Where `value` points, if it is a `byval` parameter.

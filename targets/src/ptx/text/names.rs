@@ -1,4 +1,4 @@
-//! Identifiers. Those that minicc makes up start with `$` or with a function's name, so they hide no symbol.
+//! Identifiers. Those that minicc makes up start with `$`, so they hide no symbol.
 
 use std::borrow::Cow;
 
@@ -40,8 +40,8 @@ pub fn linkage(global: &Global) -> Result<&'static str> {
     })
 }
 
-pub fn param_name(function: &Global, index: usize) -> String {
-    format!("{}_param_{index}", symbol(function))
+pub fn param_name(index: usize) -> String {
+    format!("$param_{index}")
 }
 
 /// A name from the IR, as far as a label or a comment can hold it.

@@ -50,10 +50,7 @@ pub fn heading(module: &Module, id: GlobalId) -> Result<String> {
         false => format!(".func {}", result(module, signature, RESULT)),
     };
     let declare = |(index, param)| {
-        format!(
-            "\n    {}",
-            param_declaration(module, param, &names::param_name(global, index), declaration.kernel.is_some())
-        )
+        format!("\n    {}", param_declaration(module, param, &names::param_name(index), declaration.kernel.is_some()))
     };
     let params: Vec<_> = signature.params.iter().enumerate().map(declare).collect();
     let close = if params.is_empty() { ")" } else { "\n)" };

@@ -1,5 +1,6 @@
 //! Variables and their initializers.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use cranelift_entity::EntitySet;
@@ -10,7 +11,7 @@ use crate::ptx::space::Space;
 
 const NUMBERS_PER_LINE: usize = 24;
 /// Zeros before other data must be written out, one by one.
-const MAX_INITIALIZED_BYTES: u64 = 1 << 28;
+const MAX_WRITTEN_ZEROS: u64 = 1 << 24;
 
 fn chunks(global: &Global) -> &[Chunk] {
     match &global.kind {
@@ -69,27 +70,25 @@ fn declaration(module: &Module, global: &Global) -> Result<String> {
         [] if variable.size == 0 && !global.is_defined() => Ok(format!("{start} .b8 {name}[]")),
         [] => Ok(format!("{start} .b8 {name}[{}]", variable.size.max(1))),
         _ if space == Space::Shared => refuse("an initializer for shared memory"),
-        _ if data.iter().map(Chunk::size).sum::<u64>() > MAX_INITIALIZED_BYTES => {
-            refuse(&format!("an initializer of more than {MAX_INITIALIZED_BYTES} bytes"))
+        _ if data.iter().filter(|chunk| is_zero(chunk)).map(Chunk::size).sum::<u64>() > MAX_WRITTEN_ZEROS => {
+            refuse(&format!("an initializer with more than {MAX_WRITTEN_ZEROS} zeros before other data"))
         }
         _ => {
             let (bits, elements) = elements(module, global, variable.size, data)?;
-            let lines: Vec<_> = elements.chunks(NUMBERS_PER_LINE).map(|line| line.join(", ")).collect();
-            let count = variable.size / (bits / 8);
-            Ok(format!("{start} .u{bits} {name}[{count}] = {{\n    {}\n}}", lines.join(",\n    ")))
+            Ok(format!("{start} .u{bits} {name}[{}] = {{{elements}\n}}", variable.size / (bits / 8)))
         }
     }
 }
 
-/// The width and the texts of the elements: whole pointers if there are some and all are aligned, and else bytes.
-fn elements(module: &Module, global: &Global, size: u64, data: &[Chunk]) -> Result<(u64, Vec<String>)> {
-    let (mut bytes, mut addresses) = (Vec::new(), Vec::new());
+/// The width and the list of the elements: whole pointers if there are some and all are aligned, and else bytes.
+fn elements(module: &Module, global: &Global, size: u64, data: &[Chunk]) -> Result<(u64, String)> {
+    let (mut bytes, mut addresses) = (Vec::new(), BTreeMap::new());
     for chunk in data {
         match *chunk {
             Chunk::Bytes(ref more) => bytes.extend(more),
             Chunk::Zeros(count) => bytes.resize(bytes.len() + count as usize, 0),
             Chunk::Address { target, addend, space } => {
-                addresses.push((bytes.len(), address(&module.globals[target], addend, space, global)?));
+                addresses.insert(bytes.len(), address(&module.globals[target], addend, space, global)?);
                 bytes.extend([0; 8]);
             }
             Chunk::Difference { .. } => {
@@ -97,17 +96,19 @@ fn elements(module: &Module, global: &Global, size: u64, data: &[Chunk]) -> Resu
             }
         }
     }
-    if !addresses.is_empty() && size.is_multiple_of(8) && addresses.iter().all(|(offset, _)| offset % 8 == 0) {
-        let number = |bytes: &[u8]| bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)).to_string();
-        let mut words: Vec<_> = bytes.chunks(8).map(number).collect();
-        addresses.into_iter().for_each(|(offset, address)| words[offset / 8] = address);
-        return Ok((64, words));
+    let is_words = !addresses.is_empty() && size.is_multiple_of(8) && addresses.keys().all(|offset| offset % 8 == 0);
+    let (width, mut list) = (if is_words { 8 } else { 1 }, String::new());
+    for (index, element) in bytes.chunks(width).enumerate() {
+        list += if index == 0 { "" } else { "," };
+        list += if index % NUMBERS_PER_LINE == 0 { "\n    " } else { " " };
+        let offset = index * width;
+        _ = match addresses.range(offset.saturating_sub(7)..=offset).next() {
+            Some((_, address)) if is_words => write!(list, "{address}"),
+            Some((start, address)) => write!(list, "{:#X}({address})", 0xff_u64 << (8 * (offset - start))),
+            None => write!(list, "{}", element.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte))),
+        };
     }
-    let mut bytes: Vec<_> = bytes.iter().map(u8::to_string).collect();
-    for (offset, address) in addresses {
-        (0..8).for_each(|index| bytes[offset + index] = format!("{:#X}({address})", 0xff_u64 << (8 * index)));
-    }
-    Ok((8, bytes))
+    Ok((8 * width as u64, list))
 }
 
 fn address(target: &Global, addend: i64, space: AddrSpace, user: &Global) -> Result<String> {
