@@ -103,7 +103,6 @@ fn bad_usage_is_an_error() {
         ("-mcpu=z80", "unknown x86-64 CPU 'z80'"),
         ("-mattr=-sse2", "the target feature '-sse2' is not supported"),
         ("--disable=magic", "there is no rule 'magic'; --list-rules names them all"),
-        ("x.cpp", "'x.cpp' is C++, which is not supported"),
         ("-c x.o", "'x.o' is only for linking an executable"),
         ("--run -lz", "'-lz' is only for linking an executable; --run takes shared libraries through --load"),
         ("absent.ll", "cannot read 'absent.ll': No such file or directory (os error 2)"),

@@ -235,3 +235,35 @@ fn host_symbols_go_after_modules_and_before_libraries() {
     add(&mut jit, &calling("late", "random")).unwrap();
     assert_eq!(["early", "f", "late"].map(|name| call(&jit, name)), [3, 4, 5]);
 }
+
+#[test]
+fn exceptions_cross_modules_and_the_unwinder_forgets_a_removed_one() {
+    // No other test's code can take the place of a module that is so large.
+    let thrower = "
+        @room = global [67108864 x i8] zeroinitializer, align 16
+        declare i32 @_Unwind_ForcedUnwind(ptr, ptr, ptr)
+        define internal i32 @go_on() { ret i32 0 }
+        define void @throw() { call i32 @_Unwind_ForcedUnwind(ptr @room, ptr @go_on, ptr null) unreachable }";
+    let catcher = "
+        declare void @throw()
+        declare i32 @__gcc_personality_v0(...)
+        define i64 @catch() personality ptr @__gcc_personality_v0 {
+          invoke void @throw() to label %returned unwind label %pad
+          returned: ret i64 0
+          pad: landingpad { ptr, i32 } cleanup
+          ret i64 1
+        }";
+    let mut jit = new_jit();
+    let modules = [thrower, catcher].map(|text| add(&mut jit, text).unwrap());
+    assert_eq!(call(&jit, "catch"), 1);
+
+    let code = jit.lookup("throw").unwrap().addr();
+    let finder = format!(
+        "declare i64 @_Unwind_Find_FDE(i64, ptr)
+        define i64 @entry() {{ %bases = alloca [3 x ptr] %e = call i64 @_Unwind_Find_FDE(i64 {code}, ptr %bases) ret i64 %e }}"
+    );
+    add(&mut jit, &finder).unwrap();
+    assert_ne!(call(&jit, "entry"), 0);
+    modules.into_iter().for_each(|module| jit.remove(module));
+    assert_eq!(call(&jit, "entry"), 0);
+}

@@ -36,6 +36,7 @@ mod subject;
 mod table;
 mod tail_recursion;
 mod thread_jumps;
+mod three_way;
 
 pub use pipeline::{Driver, Effort, optimize, run, stages};
 use subject::{Signs, Subject};

@@ -22,6 +22,7 @@ const SIMPLIFY_CFG: Pass = optional("simplify-cfg", "drop needless edges, blocks
 const NUMBER_VALUES: Pass =
     optional("number-values", "reuse what has been computed, loaded, stored or tested", number_values::run);
 const THREAD_JUMPS: Pass = optional("thread-jumps", "go around a branch that the way to it decides", thread_jumps::run);
+const THREE_WAY: Pass = optional("three-way", "test the operands of scmp and ucmp, not their result", three_way::run);
 const DEAD_STORES: Pass = optional("dead-stores", "remove the stores that nothing reads", dead_stores::run);
 const SROA: Pass = optional("sroa", "split stack objects into their fields", sroa::run);
 const INLINE: Pass = optional("inline", "put a function's body in the place of its call", inline::run);
@@ -47,6 +48,7 @@ pub(super) const HEAVY: &[Pass] = &[
     SIMPLIFY_CFG.after(Signs::INLINED),
     NUMBER_VALUES,
     SIMPLIFY,
+    THREE_WAY,
     SIMPLIFY_CFG,
     THREAD_JUMPS,
     SIMPLIFY_CFG,
@@ -82,6 +84,7 @@ pub(super) const LIGHT: &[Pass] = &[
     REMOVE_UNREACHABLE,
     required("lower-queries", lower_queries::run),
     optional("share-slots", "give one place to stack objects that are never alive together", share_slots::run),
+    THREE_WAY,
     MERGE_BLOCKS,
     IF_CONVERT,
     // Before the truncates of a sum can be absorbed.

@@ -5,10 +5,13 @@ mod rust;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Result;
 use libtest_mimic::Trial;
-use runtime_tests::{Cpu, Route, Run, Tool, Via, cached, in_scratch_folder, passes_llvm_verifier, run_trials, trial};
+use runtime_tests::{
+    Cpu, Route, Run, Tool, Via, cached, in_scratch_folder, minicc, passes_llvm_verifier, run_trials, trial,
+};
 
 /// Overrides how many generated programs each CPU runs.
 const SEEDS: &str = "MINICC_PRESSURE_SEEDS";
@@ -42,22 +45,19 @@ fn main() {
 
     let mut trials = Vec::new();
     for cpu in Cpu::ALL {
-        let builds = vec![
+        let mut builds = vec![
             (Front::Unoptimized, OBJECT, "-O0"),
             (Front::Optimized, OBJECT, "-O2"),
             (Front::Optimized, ASSEMBLY, "-O0"),
             (Front::Naive, ASSEMBLY, "-O2"),
         ];
+        builds.extend((cpu == Cpu::HOST).then_some((Front::Naive, Route::Jit, "-O2")));
         trials.extend(builds.into_iter().map(|build| cxx_trial("c++", shapes.clone(), cpu, build)));
 
-        let naive_route = if cpu == Cpu::HOST { Route::Jit } else { OBJECT };
         for seed in 0..seeds {
             let (name, sources) = (format!("pressure-{seed}"), vec![("main.cpp", pressure::program(seed))]);
-            let builds = [
-                (Front::Optimized, OBJECT, "-O0"),
-                (Front::Optimized, OBJECT, "-O2"),
-                (Front::Naive, naive_route, "-O2"),
-            ];
+            let builds =
+                [(Front::Optimized, OBJECT, "-O0"), (Front::Optimized, OBJECT, "-O2"), (Front::Naive, OBJECT, "-O2")];
             trials.extend(builds.map(|build| cxx_trial(&name, sources.clone(), cpu, build)));
         }
     }
@@ -65,6 +65,7 @@ fn main() {
         let modules = Front::Naive.modules(&shapes, Cpu::HOST)?;
         in_scratch_folder(|folder| modules.iter().try_for_each(|module| passes_llvm_verifier(module, folder)))
     }));
+    trials.push(trial("c++/driver", &[Tool::Clang, Tool::Gxx], || in_scratch_folder(builds_from_source)));
     trials.extend(rust::trials());
     run_trials(trials)
 }
@@ -84,6 +85,16 @@ fn cxx_trial(name: &str, sources: Sources, cpu: Cpu, (front, route, level): (Fro
             program.finish()?.expect_status(0)?.expect_stdout(&expected).map(drop)
         })
     })
+}
+
+/// As a shared library's code, with whatever is unused thrown away by the linker.
+fn builds_from_source(folder: &Path) -> Result<()> {
+    let (text, source, program) = (pressure::program(0), folder.join("main.cpp"), folder.join("program"));
+    fs::write(&source, &text)?;
+    let flags = ["-g", "-fPIC", "-ffunction-sections", "-Wl,--gc-sections,--fatal-warnings", "-lstdc++", "-o"];
+    Command::new(minicc()).arg(source).args(flags).arg(&program).succeed()?;
+    let expected = printed_by_clang(&vec![("main.cpp", text)], Cpu::HOST)?;
+    Command::new(program).finish()?.expect_status(0)?.expect_stdout(&expected).map(drop)
 }
 
 /// From naive IR, since LLVM 22 at `-O0` miscompiles the phi of an optimized pad on AArch64.

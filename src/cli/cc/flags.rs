@@ -75,7 +75,7 @@ const TABLE: &[(Role, &str)] = &[
          -fmax-errors=* -fmacro-backtrace-limit=* -fbracket-depth=* -ftabstop=* -f±spell-checking \
          -ffile-prefix-map=* -fmacro-prefix-map=* -finput-charset=* -fexec-charset=* -fgnuc-version=* \
          -f±dollars-in-identifiers -f±asm -f±gnu-keywords -f±ms-extensions -f±declspec -flax-vector-conversions* \
-         -fno-lax-vector-conversions -f±discard-value-names",
+         -fno-lax-vector-conversions -f±discard-value-names -nostdinc++ -ftemplate-depth=* -fconstexpr-*",
     ),
     (
         Role::Linker,
@@ -97,7 +97,7 @@ const TABLE: &[(Role, &str)] = &[
          -m±ms-bitfields -m±sse4 -fwritable-strings -f±merge-all-constants -ftrivial-auto-var-init=* \
          -f±fast-math -f±math-errno -f±finite-math-only -f±unsafe-math-optimizations -f±associative-math \
          -f±reciprocal-math -f±signed-zeros -fno-trapping-math -f±cx-limited-range -ffp-contract=* \
-         -fexcess-precision=*",
+         -fexcess-precision=* -f±rtti -fvisibility-inlines-hidden -f±threadsafe-statics -f±sized-deallocation",
     ),
 ];
 

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::Error;
-
 #[derive(Clone, Debug)]
 pub struct Input {
     pub path: PathBuf,
@@ -20,6 +18,8 @@ pub enum Language {
     C,
     CHeader,
     CppOutput,
+    #[strum(serialize = "c++")]
+    Cxx,
     Cuda,
     Assembler,
     AssemblerWithCpp,
@@ -30,7 +30,7 @@ pub enum Language {
 
 impl Input {
     /// `language` is what `-x` has asked for.
-    pub fn new(path: PathBuf, language: Option<Language>) -> Result<Self, Error> {
+    pub fn new(path: PathBuf, language: Option<Language>) -> Self {
         let language = match path.extension().and_then(|extension| extension.to_str()) {
             _ if let Some(language) = language => language,
             Some("ll") => Language::Ir,
@@ -41,13 +41,11 @@ impl Input {
             Some("s") => Language::Assembler,
             Some("S" | "sx") => Language::AssemblerWithCpp,
             Some("o" | "a" | "so") => Language::Binary,
-            Some("cc" | "cpp" | "cxx" | "c++" | "C" | "ii") => {
-                return Err(Error::new(format!("'{}' is C++, which is not supported", path.display())));
-            }
+            Some("cc" | "cpp" | "cxx" | "c++" | "C" | "ii") => Language::Cxx,
             _ if is_binary(&path) => Language::Binary,
             _ => Language::Ir,
         };
-        Ok(Self { path, language })
+        Self { path, language }
     }
 
     /// Where `cc` puts what it makes of this file: in the working directory.
@@ -59,7 +57,7 @@ impl Input {
 impl Language {
     /// Whether clang makes IR of it.
     pub fn needs_front_end(self) -> bool {
-        matches!(self, Self::C | Self::CHeader | Self::CppOutput | Self::Cuda)
+        matches!(self, Self::C | Self::CHeader | Self::CppOutput | Self::Cxx | Self::Cuda)
     }
 
     pub fn is_assembly(self) -> bool {

@@ -43,7 +43,7 @@ impl Words {
                 b"--" => sorter.for_parser.extend([word].into_iter().chain(sorter.queue.drain(..))),
                 [b'@', path @ ..] => sorter.read_response_file(OsStr::from_bytes(path))?,
                 [b'-', _, ..] => sorter.option(word, own)?,
-                _ => sorter.file(word)?,
+                _ => sorter.file(word),
             }
         }
         Ok((sorter.sorted, sorter.for_parser))
@@ -104,10 +104,9 @@ struct Sorter {
 }
 
 impl Sorter {
-    fn file(&mut self, word: OsString) -> Result<(), Error> {
-        self.sorted.0.push(Word::File(Input::new(word.clone().into(), self.language)?));
+    fn file(&mut self, word: OsString) {
+        self.sorted.0.push(Word::File(Input::new(word.clone().into(), self.language)));
         self.for_parser.push(word);
-        Ok(())
     }
 
     fn read_response_file(&mut self, path: &OsStr) -> Result<(), Error> {
