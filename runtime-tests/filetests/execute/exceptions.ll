@@ -127,6 +127,7 @@ done:
 pad:
   %caught = landingpad { ptr, i32 } cleanup
   store i32 10, ptr @count
+  call void @throw_if(i32 0)
   resume { ptr, i32 } %caught
 }
 

@@ -7,7 +7,6 @@ use crate::{BlockId, Builder, FnAttrs, Function, InstId, Op, Tail, ValueList};
 pub(super) fn unwind_to(func: &mut Function, block: BlockId, insts: &[InstId]) {
     let outer = func.landing_pad(block);
     let landing @ (pad, _) = copy_pad(func, outer);
-    let mut arrivals = vec![landing];
     // From the last, so that splitting a block moves each instruction once.
     for &inst in insts.iter().rev() {
         match func.op(inst) {
@@ -18,12 +17,17 @@ pub(super) fn unwind_to(func: &mut Function, block: BlockId, insts: &[InstId]) {
                 func.set_targets(inst, &[normal, pad]);
             }
             Op::LandingPad { .. } => inherit_clauses(func, inst, outer),
-            Op::Resume => {
-                arrivals.push((func.block_of(inst), func.args_array(inst)));
-                Builder::before(func, inst).jump(block);
-                func.remove_inst(inst);
-            }
             _ => {}
+        }
+    }
+
+    // Only now is it known which block each `resume` ends.
+    let mut arrivals = vec![landing];
+    for &inst in insts {
+        if func.op(inst) == Op::Resume {
+            arrivals.push((func.block_of(inst), func.args_array(inst)));
+            Builder::before(func, inst).jump(block);
+            func.remove_inst(inst);
         }
     }
     replace_by_phis(func, outer, &arrivals);
