@@ -58,7 +58,7 @@ pub(crate) const TARGET_INTRINSIC_PREFIX: &str = "llvm.nvvm.";
 /// So are those of the CPUs, and those that read a CPU's state.
 pub(crate) fn cpu_intrinsic(name: &[u8]) -> Option<&str> {
     let name = str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
-    ["x86.", "aarch64.", "thread.pointer", "readcyclecounter", "get.rounding"]
+    ["x86.", "aarch64.", "eh.sjlj.", "thread.pointer", "readcyclecounter", "get.rounding"]
         .iter()
         .any(|start| name.starts_with(start))
         .then_some(name)

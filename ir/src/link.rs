@@ -93,6 +93,8 @@ impl Linker {
         output.triple = output.triple.take().or_else(|| module.triple.clone());
         module.assembly.iter().for_each(|(lines, loc)| output.add_assembly(lines, *loc));
         // The parts end up in one file, so what one of them knows of it holds for all.
+        output.avoids_plt |= module.avoids_plt;
+        output.protection |= module.protection;
         output.is_for_executable |= module.is_for_executable;
         output.is_position_independent |= module.is_position_independent;
         output.source_filename = output.source_filename.take().or_else(|| module.source_filename.clone());

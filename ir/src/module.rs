@@ -34,6 +34,9 @@ pub struct Module {
     pub debug: DebugInfo,
     /// The code will not go into a shared library, as the module flag `PIE Level` says.
     pub is_for_executable: bool,
+    /// The module flag `RtLibUseGOT`: calls read their callee's slot, and need no stub.
+    pub avoids_plt: bool,
+    pub protection: Protection,
     /// No loader knows its thread-locals. Their symbols are ordinary data, from which a call finds each thread's copy.
     pub emulates_thread_locals: bool,
     /// `module asm`, with the place of its first line.
@@ -51,6 +54,32 @@ bitflags::bitflags! {
     pub struct OwnSections: u8 {
         const FUNCTIONS = 1 << 0;
         const DATA = 1 << 1;
+    }
+
+    /// How the processor may check control flow. It holds for all of a module's functions.
+    #[derive(Clone, Copy, Debug, Default)]
+    pub struct Protection: u8 {
+        /// Whatever is reached indirectly starts with a mark.
+        const BRANCH_TARGETS = 1 << 0;
+        /// Each return matches a call.
+        const SHADOW_STACK = 1 << 1;
+        /// A return address is signed while it lies in memory.
+        const SIGNED_RETURNS = 1 << 2;
+    }
+}
+
+impl Protection {
+    /// The module flags for x86-64 and then for AArch64, where they are attributes of functions too.
+    pub const NAMES: [(&str, Self); 5] = [
+        ("cf-protection-branch", Self::BRANCH_TARGETS),
+        ("cf-protection-return", Self::SHADOW_STACK),
+        ("branch-target-enforcement", Self::BRANCH_TARGETS),
+        ("guarded-control-stack", Self::SHADOW_STACK),
+        ("sign-return-address", Self::SIGNED_RETURNS),
+    ];
+
+    pub fn named(name: &[u8]) -> Option<Self> {
+        Self::NAMES.iter().find(|known| known.0.as_bytes() == name).map(|known| known.1)
     }
 }
 
@@ -71,14 +100,35 @@ impl Module {
         global.is_defined() && !global.linkage.is_weak() && (global.is_dso_local() || !is_for_library)
     }
 
-    /// That of a thread-local variable, or of an alias into one.
-    pub fn thread_local_model(&self, id: GlobalId) -> Option<TlsModel> {
-        let aliased = |kind: &&GlobalKind| match kind {
-            GlobalKind::Alias { target, .. } => Some(&self.globals[*target].kind),
+    /// The global, and then whatever each alias names.
+    fn alias_chain(&self, id: GlobalId) -> impl Iterator<Item = &Global> {
+        let aliased = |global: &&Global| match global.kind {
+            GlobalKind::Alias { target, .. } => Some(&self.globals[target]),
             _ => None,
         };
-        let base = std::iter::successors(Some(&self.globals[id].kind), aliased).take(self.globals.len()).last()?;
-        if let GlobalKind::Variable(variable) = base { variable.thread_local } else { None }
+        std::iter::successors(Some(&self.globals[id]), aliased).take(self.globals.len())
+    }
+
+    /// That of a thread-local variable, or of an alias into one.
+    pub fn thread_local_model(&self, id: GlobalId) -> Option<TlsModel> {
+        if let GlobalKind::Variable(variable) = &self.alias_chain(id).last()?.kind {
+            variable.thread_local
+        } else {
+            None
+        }
+    }
+
+    /// Whether it is an `ifunc`, or an alias of one.
+    pub fn is_resolved_by_loader(&self, id: GlobalId) -> bool {
+        self.alias_chain(id).any(|global| global.is_ifunc)
+    }
+
+    /// Fails at the first `ifunc`, for a `place` that has no loader.
+    pub fn refuse_ifuncs(&self, place: &str) -> crate::Result<()> {
+        let first = self.globals.values().find(|global| global.is_ifunc);
+        first.map_or(Ok(()), |global| {
+            Err(crate::Diagnostic::unsupported(global.loc, format_args!("in {place}, 'ifunc'")))
+        })
     }
 
     /// Adds lines to the `module asm`.
@@ -129,6 +179,8 @@ pub struct Global {
     /// `dso_local` was written. See [`Self::is_dso_local`].
     pub dso_local: bool,
     pub unnamed_addr: bool,
+    /// It is an alias of a resolver, which the loader calls for the symbol's real address.
+    pub is_ifunc: bool,
     pub section: Option<Box<[u8]>>,
     pub comdat: Option<Box<[u8]>>,
     /// For a variable, the `align` written or else its type's.
@@ -146,6 +198,7 @@ impl Global {
             visibility: Visibility::Default,
             dso_local: false,
             unnamed_addr: false,
+            is_ifunc: false,
             section: None,
             comdat: None,
             align: Align::ONE,

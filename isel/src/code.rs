@@ -102,6 +102,8 @@ pub enum Unwind {
     Saved(DwarfReg, i32),
     /// The register holds the caller's value again.
     Restored(DwarfReg),
+    /// The return address has been signed, or its signature has been taken off again.
+    ToggleSignature,
     RememberState,
     RestoreState,
 }

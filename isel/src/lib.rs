@@ -20,5 +20,5 @@ mod target;
 mod timings;
 
 pub use context::{Context, Observer, OptLevel, Options, Pairing};
-pub use target::{Frame, Native, Target, Virtual};
+pub use target::{Arrival, Frame, Native, Target, Virtual};
 pub use timings::Timings;

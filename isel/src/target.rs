@@ -114,6 +114,9 @@ pub trait Native: Target + Syntax {
     /// Copies a whole register to or from another or a spill slot, and leaves the flags alone.
     fn copy(to: Arg, from: Arg) -> Inst<Self::Encoding>;
 
+    /// What must come first at a place that is reached indirectly, if branch targets are protected.
+    fn mark(arrival: Arrival) -> Inst<Self::Encoding>;
+
     /// The last change to a function whose registers are virtual.
     fn before_allocation(_: &mut MachineFunction<Self::Encoding>) {}
 
@@ -125,6 +128,12 @@ pub trait Native: Target + Syntax {
         listing: &'a Listing<Self>,
         names: &'a dyn SymbolNames,
     ) -> impl FnMut(&Inst<Self::Encoding>, &mut String);
+}
+
+#[derive(Clone, Copy)]
+pub enum Arrival {
+    Call,
+    Jump,
 }
 
 /// A function's frame, laid out after register allocation.

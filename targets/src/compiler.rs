@@ -152,6 +152,7 @@ impl Compiler {
         pipeline::optimize(module, &self.options);
         let mut functions = take(&mut module.functions);
         functions.retain(|func| module.globals[func.id].is_defined());
+        crate::output::properties::add_note(module, self.architecture());
         functions
     }
 

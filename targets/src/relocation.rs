@@ -22,13 +22,18 @@ impl RelocationModel {
         let is_static = self == Self::Static;
         let is_near = match &global.kind {
             _ if let Some(via) = isel::thread_local::via(module, symbol) => return Reference { symbol, via },
-            _ if global.linkage == Linkage::ExternWeak => false,
+            _ if global.linkage == Linkage::ExternWeak || module.is_resolved_by_loader(id) => false,
             _ if global.is_defined() => is_static || global.is_dso_local(),
             // The linker copies a library's variable into the executable.
             GlobalKind::Variable(_) if is_static && global.dso_local => true,
             _ => global.visibility == Visibility::Hidden,
         };
         Reference { symbol, via: if is_near { Via::Direct } else { Via::Got } }
+    }
+
+    /// Whether a call is to read the symbol's slot itself.
+    pub(crate) fn is_called_by_slot(self, module: &Module, symbol: Symbol) -> bool {
+        module.avoids_plt && self.reference(module, symbol).via == Via::Got
     }
 
     /// The constant as an address relative to the code, if it is at most `max_offset` from a symbol that has one.

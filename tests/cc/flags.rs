@@ -111,8 +111,8 @@ fn flags_reach_the_code(scratch: &Scratch) {
 }
 
 fn other_flags_are_refused(scratch: &Scratch) {
-    let flags = "-fsanitize=address -pg -fprofile-arcs -fcf-protection -mbranch-protection=standard -mcmodel=large \
-        -m32 -mno-sse2 -mretpoline -fno-plt -fopenmp -fnovel -mnovel -emit-llvm -Xclang -mllvm";
+    let flags = "-fsanitize=address -pg -fprofile-arcs -mcmodel=large \
+        -m32 -mno-sse2 -mretpoline -fopenmp -fnovel -mnovel -emit-llvm -Xclang -mllvm";
     for flag in flags.split(' ') {
         scratch.refuses(&format!("minicc -c main.c {flag}"), &format!("error: the flag '{flag}' is not supported"));
     }

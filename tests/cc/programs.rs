@@ -19,8 +19,13 @@ pub const CPUS: &[Cpu] = &[
 /// It gets shell text that defines `cc` and `run`, and that makes `$C` this folder.
 type Test = fn(&Scratch, &str);
 
-pub const TESTS: &[(&str, Test)] =
-    &[("ordinary-c", ordinary_c), ("threads", threads), ("dlopen", dlopen), ("stack-protector", stack_protector)];
+pub const TESTS: &[(&str, Test)] = &[
+    ("ordinary-c", ordinary_c),
+    ("threads", threads),
+    ("dlopen", dlopen),
+    ("stack-protector", stack_protector),
+    ("indirect", indirect),
+];
 
 impl Cpu {
     pub fn at_each_level(&self, test: Test) {
@@ -49,6 +54,19 @@ fn threads(scratch: &Scratch, shell: &str) {
         let printed =
             scratch.output(&format!("{shell} cc -w {flags} -pthread \"$C/threads.c\" -latomic && run ./a.out"));
         assert_eq!(printed, "64 -24000 15 4000 1:7999 16000 15 8000 8000 105106107108 5\n", "{shell} {flags}");
+    }
+}
+
+/// The C library's start files have no marks, so the library goes without them.
+fn indirect(scratch: &Scratch, shell: &str) {
+    let flag = if shell.contains("aarch64") { "-mbranch-protection=standard" } else { "-fcf-protection" };
+    let (compile, link) =
+        (format!("cc -DLIBRARY -fPIC -fno-plt {flag} \"$C/indirect.c\""), "-shared -nostartfiles -o lib.so");
+    for library in [format!("{compile} {link}"), format!("{compile} -S && cc indirect.s {link}")] {
+        let printed = scratch.output(&format!("{shell} {library} && cc \"$C/indirect.c\" ./lib.so && run ./a.out"));
+        assert_eq!(printed, "3 7 7 1 3", "{shell} {library}");
+        let notes = scratch.output("readelf -n lib.so");
+        assert!(notes.contains("BTI, PAC") || notes.contains("IBT, SHSTK"), "{notes}");
     }
 }
 

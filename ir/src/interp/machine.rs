@@ -73,6 +73,7 @@ impl<'a> Interpreter<'a> {
         stdout: &'a mut dyn Write,
         stderr: &'a mut dyn Write,
     ) -> Result<Self> {
+        module.refuse_ifuncs("the interpreter")?;
         if let Some((_, loc)) = module.assembly {
             return Err(crate::Diagnostic::unsupported(loc, "in the interpreter, 'module asm'"));
         }

@@ -65,6 +65,12 @@ fn content_flaw(module: &Module, global: &Global) -> Option<&'static str> {
             let size: u64 = variable.initializer.as_ref()?.iter().map(Chunk::size).sum();
             (size != variable.size).then_some("has an initializer of the wrong size")
         }
+        GlobalKind::Alias { target, offset }
+            if global.is_ifunc
+                && (*offset != 0 || !matches!(module.globals[*target].kind, GlobalKind::Function(_))) =>
+        {
+            Some("needs a function as its resolver")
+        }
         GlobalKind::Alias { target, .. } => {
             (!module.globals[*target].is_defined()).then_some("is an alias of something that is not defined")
         }

@@ -95,12 +95,13 @@ pub(super) fn place_of(func: &Function, at: Use) -> InstId {
 
 /// Makes each use load its value from a slot that is stored to at the definition. Uses of one value are adjacent.
 pub(super) fn demote(func: &mut Function, uses: &[Use]) {
-    // Volatile, so that nothing forwards the store to the loads.
-    let access = Access { volatile: true, ..Access::aligned(Align::ONE) };
     let mut current: Option<(Value, Value)> = None;
     for &at in uses {
         let (user, index) = func.use_site(at);
         let value = func.args(user)[index];
+        let align = Align::at_least(func.ty(value).store_size().min(8).into());
+        // Volatile, so that nothing forwards the store to the loads.
+        let access = Access { volatile: true, ..Access::aligned(align) };
         let slot = match current {
             Some((stored, slot)) if stored == value => slot,
             _ => store_in_slot(func, value, access),
@@ -115,7 +116,7 @@ pub(super) fn demote(func: &mut Function, uses: &[Use]) {
 fn store_in_slot(func: &mut Function, value: Value, access: Access) -> Value {
     let size = u64::from(func.ty(value).store_size());
     let mut build = Builder::after_definition(func, value);
-    let slot = build.stack_slot(Layout { size, align: Align::at_least(size.min(8)) });
+    let slot = build.stack_slot(Layout { size, align: access.align });
     build.store(value, slot, access);
     slot
 }

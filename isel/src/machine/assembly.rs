@@ -108,6 +108,7 @@ fn write_unwind(rule: Unwind, text: &mut String) {
         Unwind::CfaOffset(offset) => writeln!(text, "\t.cfi_def_cfa_offset {offset}"),
         Unwind::Saved(reg, offset) => writeln!(text, "\t.cfi_offset {}, {offset}", reg.0),
         Unwind::Restored(reg) => writeln!(text, "\t.cfi_restore {}", reg.0),
+        Unwind::ToggleSignature => writeln!(text, "\t.cfi_negate_ra_state"),
         Unwind::RememberState => writeln!(text, "\t.cfi_remember_state"),
         Unwind::RestoreState => writeln!(text, "\t.cfi_restore_state"),
     };

@@ -1,8 +1,8 @@
 //! A function in machine IR.
 
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use indexmap::IndexSet;
-use ir::{Align, BlockId, GlobalId, Loc, Value, entity};
+use ir::{Align, BlockId, GlobalId, Loc, Protection, Value, entity};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
@@ -138,6 +138,8 @@ pub struct FrameNeeds {
     pub no_red_zone: bool,
     /// The registers that the function's convention takes out of the prologue's care.
     pub unsaved: RegSet,
+    pub protection: Protection,
+    pub calls_returns_twice: bool,
 }
 
 impl FrameNeeds {
@@ -199,6 +201,17 @@ impl<E> MachineFunction<E> {
         block.insts.pop();
         block.insts.extend(copy);
         block.successors.clear();
+    }
+
+    /// The blocks that a jump table, a `blockaddress` or the unwinder leads to.
+    pub(super) fn indirect_targets(&self) -> EntitySet<Label> {
+        let tables =
+            self.data.values().flat_map(|data| if let Data::JumpTable(labels) = data { &labels[..] } else { &[] });
+        let invokes = self.blocks.values().filter(|block| block.terminator().form.kind == super::Kind::Call);
+        let mut targets = EntitySet::new();
+        targets.extend(tables.chain(invokes.filter_map(|block| block.successors.get(1))).copied());
+        targets.extend(self.labels.iter().map(|&(_, label)| label));
+        targets
     }
 
     /// The flags that a block's successors read.

@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use ir::debug::Frames;
-use ir::{Align, GlobalId, Loc, Result};
+use ir::{Align, GlobalId, Loc, Protection, Result};
 
 use super::layout::Placed;
 use super::lines::{Lines, RowId};
@@ -11,7 +11,7 @@ use super::{
     Statement,
 };
 use crate::code::{Handlers, PadId, Region, Unwind};
-use crate::{Frame, Native, Options};
+use crate::{Arrival, Frame, Native, Options};
 
 /// Of functions.
 const CODE_ALIGN: Align = Align::at_least(16);
@@ -58,7 +58,10 @@ impl<T: Native> Listing<T> {
     ) -> Result<Self> {
         let FrameNeeds { slot_bytes, spill_bytes, outgoing_bytes, .. } = machine.frame;
         FrameNeeds::check([slot_bytes, spill_bytes, outgoing_bytes].map(u64::from).iter().sum(), machine.loc)?;
+        let has_marks = machine.frame.protection.contains(Protection::BRANCH_TARGETS);
+        let marked = has_marks.then(|| machine.indirect_targets()).unwrap_or_default();
         let mut writer = Writer::<T> {
+            marks_returns: has_marks && machine.frame.calls_returns_twice,
             frame: T::Frame::new(&machine.frame, machine.written.intersection(T::saved_by_frame(&machine.frame))),
             items: Vec::with_capacity(machine.blocks.values().map(|block| block.insts.len() + 1).sum::<usize>() + 32),
             labels: Labels { next: machine.blocks.len() },
@@ -66,6 +69,7 @@ impl<T: Native> Listing<T> {
             keeps_locs: frames.is_some(),
             regions: machine.has_pads().then(Vec::new),
         };
+        writer.items.extend(has_marks.then(|| Item::Inst(T::mark(Arrival::Call))));
         if machine.blocks[machine.entry()].framing == Framing::Without {
             writer.items.push(Item::Unwind(Unwind::RememberState));
         } else {
@@ -78,6 +82,7 @@ impl<T: Native> Listing<T> {
                 writer.items.push(Item::Align(T::LOOP_ALIGN));
             }
             writer.items.push(Item::Label(placed.label));
+            writer.items.extend(marked.contains(placed.label).then(|| Item::Inst(T::mark(Arrival::Jump))));
             if block.framing == Framing::Builds {
                 writer.build_frame();
             }
@@ -127,6 +132,8 @@ struct Writer<T: Native> {
     /// What the unwinding rules so far say.
     has_frame: bool,
     keeps_locs: bool,
+    /// `longjmp` comes back from a call by a jump.
+    marks_returns: bool,
     /// Only for a function with pads. The last is still open.
     regions: Option<Vec<Region<Label>>>,
 }
@@ -207,6 +214,7 @@ impl<T: Native> Writer<T> {
             regions.push(Region { start, end: self.labels.fresh(), landing });
         }
         self.inst(inst);
+        self.items.extend(self.marks_returns.then(|| Item::Inst(T::mark(Arrival::Jump))));
     }
 
     fn finish_regions(&mut self) -> Option<Vec<Region<Label>>> {

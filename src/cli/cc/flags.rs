@@ -58,9 +58,9 @@ const TABLE: &[(Role, &str)] = &[
          -f±align-loops* -f±align-jumps* -f±align-labels* -finline-limit=* -f±merge-constants -f±defer-pop \
          -f±asynchronous-unwind-tables -f±unwind-tables -f±dwarf2-cfi-asm -f±stack-clash-protection \
          -f±debug-* -f±standalone-debug -f±var-tracking* -f±eliminate-unused-debug-* -f±addrsig -f±ident \
-         -frandom-seed=* -f±integrated-as -foptimize-sibling-calls -fplt -fjump-tables -fzero-initialized-in-bss \
+         -frandom-seed=* -f±integrated-as -foptimize-sibling-calls -fjump-tables -fzero-initialized-in-bss \
          -fno-sanitize* -fno-profile-* -fno-test-coverage -fno-openmp -fno-stack-check -fno-rounding-math \
-         -fcf-protection=none -mbranch-protection=none -mcmodel=small -mtune=* -mfpmath=sse -m±outline-atomics \
+         -mcmodel=small -mtune=* -mfpmath=sse -m±outline-atomics \
          -m±vzeroupper -mprefer-vector-width=* -mlittle-endian -mabi=lp64",
     ),
     (Role::Assembler, "-Wa,* -Xassembler:"),
@@ -89,6 +89,7 @@ const TABLE: &[(Role, &str)] = &[
     (
         Role::Code,
         "-f±stack-protector -fstack-protector-strong -fstack-protector-all --param=* --param: \
+         -f±plt -fcf-protection -fcf-protection=* -mbranch-protection=* \
          -f±omit-frame-pointer -m±omit-leaf-frame-pointer -m±red-zone -f±common -fvisibility=* -ftls-model=* \
          -f±semantic-interposition -f±align-functions* -f±exceptions -f±inline -f±inline-functions -f±gnu89-inline \
          -f±builtin -fno-builtin-* -ffreestanding -fhosted -f±strict-aliasing -f±strict-overflow -f±wrapv \

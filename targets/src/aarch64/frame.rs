@@ -4,7 +4,7 @@
 //! arguments. In a small frame the slots and spills lie above the saved registers, so that the first store makes room
 //! for all. Each area is aligned to 16 bytes.
 
-use ir::{Align, Type};
+use ir::{Align, Protection, Type};
 use isel::code::Unwind;
 use isel::machine::{Address, AddressMode, Area, Bank, FrameNeeds, Labels, PhysReg, RegSet};
 use smallvec::SmallVec;
@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::encoding::Encoding;
 use super::expand::Code;
 use super::forms::*;
-use super::regs::{FP, LR, SCRATCH, SP, dwarf};
+use super::regs::{FP, LR, SCRATCH, SP, dwarf, hint};
 use super::{Inst, Item, operand};
 
 pub const STACK_ALIGN: Align = Align::at_least(16);
@@ -22,6 +22,7 @@ const MAX_UNPROBED: i32 = FrameNeeds::PAGE / 2;
 pub struct Frame {
     has_record: bool,
     is_floating: bool,
+    signs_link: bool,
     /// From the lowest up, one or two registers in each 16 bytes.
     saved: SmallVec<[SmallVec<[PhysReg; 2]>; 8]>,
     /// What the first store takes from the stack pointer, and what is taken after the last.
@@ -55,7 +56,19 @@ impl isel::Frame<Encoding> for Frame {
             });
         let (pushed, slots_depth) = if is_small { (all, slots) } else { (saves, saves + slots) };
         let (reserved, spills_depth) = (all - pushed + outgoing_bytes, slots_depth + spills);
-        Self { has_record, is_floating, saved, pushed, reserved, slots_depth, spills_depth, outgoing_bytes, align }
+        let signs_link = needs.protection.contains(Protection::SIGNED_RETURNS) && regs.contains(&LR);
+        Self {
+            has_record,
+            is_floating,
+            signs_link,
+            saved,
+            pushed,
+            reserved,
+            slots_depth,
+            spills_depth,
+            outgoing_bytes,
+            align,
+        }
     }
 
     fn locate(&self, area: Area) -> (PhysReg, i32) {
@@ -71,6 +84,7 @@ impl isel::Frame<Encoding> for Frame {
 
     fn prologue(&self, out: &mut Vec<Item>, labels: &mut Labels) {
         let mut code = Code(out);
+        self.toggle_signature(&mut code, hint::PACIASP);
         for (index, regs) in self.saved.iter().enumerate() {
             let pushing = Address { mode: AddressMode::PreIndexed, ..Address::at(SP).plus(-self.pushed) };
             transfer(&mut code, Direction::Save, regs, if index == 0 { pushing } else { save_place(index) });
@@ -104,6 +118,7 @@ impl isel::Frame<Encoding> for Frame {
             code.unwind(Unwind::CfaOffset(0));
         }
         self.saved.iter().flatten().for_each(|&reg| code.unwind(Unwind::Restored(dwarf(reg))));
+        self.toggle_signature(&mut code, hint::AUTIASP);
     }
 
     fn expand(&self, inst: Inst, out: &mut Vec<Item>, labels: &mut Labels) {
@@ -112,6 +127,13 @@ impl isel::Frame<Encoding> for Frame {
 }
 
 impl Frame {
+    fn toggle_signature(&self, code: &mut Code, hint: i64) {
+        if self.signs_link {
+            code.emit(&HINT, (hint,));
+            code.unwind(Unwind::ToggleSignature);
+        }
+    }
+
     fn describe_saves(&self, code: &mut Code) {
         if self.is_floating {
             code.unwind(Unwind::Cfa(dwarf(FP), self.pushed));

@@ -38,7 +38,7 @@ use isel::cost::CostTable;
 use isel::machine::{
     Address, Arg, Bank, CallKind, CallPlan, Cond, FlagSet, FrameNeeds, Listing, MachineFunction, Reg, RegSet,
 };
-use isel::{Native, Options, Target};
+use isel::{Arrival, Native, Options, Target};
 
 pub(crate) use encoding::patch;
 pub use features::{FeatureRequest, Features};
@@ -160,6 +160,10 @@ impl Native for AArch64 {
             (None, Some(Bank::Int)) => Inst::new(forms::STORE.of(Type::I64), (from, to)),
             (None, _) => Inst::new(forms::STORE_FLOAT.of(Type::F128), (from, to)),
         }
+    }
+
+    fn mark(arrival: Arrival) -> Inst {
+        Inst::new(&forms::HINT, (if let Arrival::Call = arrival { regs::hint::BTI_C } else { regs::hint::BTI_J },))
     }
 
     fn before_allocation(machine: &mut MachineFunction<Self::Encoding>) {

@@ -29,6 +29,15 @@ pub const fn dwarf(reg: PhysReg) -> DwarfReg {
     DwarfReg(reg.number() as u16 + if matches!(reg.bank(), Bank::Float) { 64 } else { 0 })
 }
 
+/// Instructions that do nothing on a processor that lacks them.
+pub mod hint {
+    pub const XPACLRI: i64 = 7;
+    pub const PACIASP: i64 = 25;
+    pub const AUTIASP: i64 = 29;
+    pub const BTI_C: i64 = 34;
+    pub const BTI_J: i64 = 36;
+}
+
 pub mod cc {
     use ir::{FloatPredicate, IntPredicate};
     use isel::machine::{Cond, FlagSet};

@@ -1,6 +1,6 @@
 //! All that the sinks know of each processor.
 
-use ir::Align;
+use ir::{Align, Protection};
 use isel::code::{DwarfReg, Field, Unwind, Via};
 use object::elf;
 
@@ -18,6 +18,8 @@ pub struct Architecture {
     pub padding: u8,
     pub frames: Frames,
     pub stub: Stub,
+    /// The type of the GNU property for control flow, and what each of its bits stands for.
+    pub protection_property: (u32, &'static [Protection]),
 }
 
 /// What the unwind entries of all functions share.
@@ -68,6 +70,7 @@ pub const X86_64: Architecture = {
             return_address: RIP,
             initial_rules: &[Unwind::Cfa(RSP, 8), Unwind::Saved(RIP, -8)],
         },
+        protection_property: (0xc000_0002, &[Protection::BRANCH_TARGETS, Protection::SHADOW_STACK]),
         // jmp *slot(%rip)
         stub: Stub { code: &[0xff, 0x25, 0, 0, 0, 0, 0xcc, 0xcc], fields: &[(2, Field::Relative32, -4)] },
     }
@@ -96,6 +99,10 @@ pub const AARCH64: Architecture = {
             return_address: DwarfReg(30),
             initial_rules: &[Unwind::Cfa(SP, 0)],
         },
+        protection_property: (
+            0xc000_0000,
+            &[Protection::BRANCH_TARGETS, Protection::SIGNED_RETURNS, Protection::SHADOW_STACK],
+        ),
         // adrp x16, slot; ldr x16, [x16, :lo12:slot]; br x16
         stub: Stub {
             code: &[0x10, 0, 0, 0x90, 0x10, 0x02, 0x40, 0xf9, 0, 0x02, 0x1f, 0xd6],

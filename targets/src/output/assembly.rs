@@ -118,7 +118,12 @@ impl<'a> Writer<'a> {
     }
 
     fn alias(&mut self, Alias { global, base, offset }: Alias) {
-        self.declare(global);
+        if self.plan.module.is_resolved_by_loader(global) {
+            self.binding(global);
+            emit!(self, "\t.type\t{},@gnu_indirect_function", self.label(global));
+        } else {
+            self.declare(global);
+        }
         emit!(self, "\t.set\t{}, {}{}", self.label(global), self.label(base), Addend(offset));
     }
 

@@ -23,8 +23,8 @@ pub fn write(plan: &Plan, image: Image, arch: &Architecture) -> Result<Vec<u8>> 
     if let Some(name) = &plan.module.source_filename {
         writer.object.add_file_symbol(name.replace('\0', "").into_bytes());
     }
-    if !plan.module.used.is_empty() {
-        // Only under this ABI does the linker heed a request to retain a section.
+    if !plan.module.used.is_empty() || plan.aliases.keys().any(|&id| plan.module.globals[id].is_ifunc) {
+        // Only under this ABI does the linker heed a request to retain a section, and know of resolvers.
         let (os_abi, e_flags) = (elf::ELFOSABI_GNU, Default::default());
         writer.object.flags = object::FileFlags::Elf { os_abi, abi_version: 0, e_flags };
     }
@@ -109,7 +109,7 @@ impl Writer<'_, '_> {
             Target::Symbol(Symbol::Global(global)) => global,
             Target::Symbol(Symbol::Runtime(_)) => return None,
         };
-        let place = self.image.places[global]?;
+        let place = self.image.places[global].filter(|_| !self.plan.module.is_resolved_by_loader(global))?;
         let may_move = self.image.sections[place.section].section.flags.contains(SectionFlags::STRINGS);
         let is_local = self.plan.module.globals[global].linkage.is_local();
         (is_local && !may_move && matches!(fixup.via, Via::Direct | Via::Plt)).then_some(place)
@@ -178,6 +178,7 @@ impl Writer<'_, '_> {
     fn symbol_type(&self, id: GlobalId) -> elf::SymbolType {
         let global = &self.plan.module.globals[self.plan.base_of(id)];
         match &global.kind {
+            _ if self.plan.module.is_resolved_by_loader(id) => elf::STT_GNU_IFUNC,
             GlobalKind::Variable(variable) if variable.thread_local.is_some() => elf::STT_TLS,
             GlobalKind::Variable(_) if global.is_defined() => elf::STT_OBJECT,
             GlobalKind::Function(_) if global.is_defined() => elf::STT_FUNC,

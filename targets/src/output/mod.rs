@@ -10,6 +10,7 @@ pub(crate) mod elf;
 pub(crate) mod exceptions;
 pub(crate) mod image;
 pub(crate) mod plan;
+pub(crate) mod properties;
 pub(crate) mod section;
 pub(crate) mod sparse;
 pub(crate) mod spelling;

@@ -69,6 +69,7 @@ fn instruction(rule: Unwind) -> CallFrameInstruction {
         Unwind::CfaOffset(offset) => CallFrameInstruction::CfaOffset(offset),
         Unwind::Saved(register, offset) => CallFrameInstruction::Offset(Register(register.0), offset),
         Unwind::Restored(register) => CallFrameInstruction::Restore(Register(register.0)),
+        Unwind::ToggleSignature => CallFrameInstruction::NegateRaState,
         Unwind::RememberState => CallFrameInstruction::RememberState,
         Unwind::RestoreState => CallFrameInstruction::RestoreState,
     }

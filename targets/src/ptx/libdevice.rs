@@ -9,6 +9,9 @@ pub const PREFIX: &str = "__nv_";
 
 /// Answers `__nvvm_reflect`, and drops what neither the host nor another module can reach.
 pub fn specialize(module: &mut Module, gpu: Gpu) -> Result<()> {
+    if !module.protection.is_empty() {
+        return Err(ir::Diagnostic::unsupported(ir::Loc::UNKNOWN, "on a GPU, the protection of control flow"));
+    }
     if let Some((_, loc)) = module.assembly {
         return Err(ir::Diagnostic::unsupported(loc, "on a GPU, 'module asm'"));
     }

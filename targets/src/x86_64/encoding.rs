@@ -4,7 +4,7 @@ use std::fmt;
 
 use iced_x86::{Code, Instruction, OpKind, Register};
 use isel::code::Field;
-use isel::machine::{Address, Arg, Bank, Base, Cond, Fixup, FixupTarget, Kind, Reg, RegType, Role};
+use isel::machine::{Address, Arg, Bank, Base, Cond, DataId, Fixup, FixupTarget, Kind, Reg, RegType, Role};
 
 use super::Inst;
 
@@ -42,6 +42,9 @@ pub enum Pseudo {
     GrowStack,
     /// The call of `__tls_get_addr`, in the one form that linkers recognize.
     FindThreadLocal,
+    /// Stores the place to come back to, and gives 0. Whoever does come back gets 1.
+    SetJump,
+    LongJump,
 }
 
 impl Encoding {
@@ -71,6 +74,8 @@ pub fn to_iced(inst: &Inst) -> Instruction {
             (_, Arg::Cond(cond)) => operands.iced.set_code(with_cond(code, cond)),
             (_, Arg::Imm(value)) => operands.immediate(&inst.form.encoding, value),
             (_, Arg::Mem(address)) => operands.memory(address),
+            // As with data, the place is relative to the instruction.
+            (Role::Mem, Arg::Block(_)) => operands.memory(Address::new(Base::Data(DataId::from_u32(0)), 0)),
             (_, Arg::Block(_) | Arg::Symbol(_)) => _ = operands.next(OpKind::NearBranch64),
             (
                 Role::Def(ty) | Role::Use(ty) | Role::Tied(ty) | Role::RegOrMem(ty) | Role::Fixed(_, ty),
@@ -202,6 +207,7 @@ pub fn relative_target(inst: &Inst) -> Option<(FixupTarget, i32)> {
 pub struct Encoder(iced_x86::Encoder);
 
 const SHORT_BRANCH: u32 = 2;
+const LEA_OF_LABEL: u32 = 7;
 
 impl Default for Encoder {
     fn default() -> Self {
@@ -238,6 +244,7 @@ impl isel::machine::Encoder<Encoding> for Encoder {
 
     fn branch_size(inst: &Inst, distance: i64) -> u32 {
         match inst.form.kind {
+            Kind::Address => LEA_OF_LABEL,
             _ if i8::try_from(distance - i64::from(SHORT_BRANCH)).is_ok() => SHORT_BRANCH,
             Kind::Jump => 5,
             _ => 6,
@@ -247,7 +254,9 @@ impl isel::machine::Encoder<Encoding> for Encoder {
     fn branch(&mut self, inst: &Inst, size: u32, distance: i64, bytes: &mut Vec<u8>) {
         let mut iced = to_iced(inst);
         iced.set_near_branch64(distance as u64);
-        if size > SHORT_BRANCH {
+        if size == LEA_OF_LABEL {
+            iced.set_memory_displacement64(distance as u64);
+        } else if size > SHORT_BRANCH {
             iced.set_code(inst.cond().map_or(Code::Jmp_rel32_64, |cond| with_cond(Code::Jo_rel32_64, cond)));
         }
         self.append(&iced, bytes);

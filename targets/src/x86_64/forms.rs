@@ -313,6 +313,9 @@ forms! {
     CALL_INDIRECT: Form = form(Call_rm64, &[RegOrMem(R64)]).clobbers(CALLER_SAVED).writes(ALL).kind(Kind::Call);
     FIND_THREAD_LOCAL: Form =
         pseudo(Pseudo::FindThreadLocal, &[Target, Out(RAX)]).clobbers(CALLER_SAVED).writes(ALL).kind(Kind::Call);
+    SET_JUMP: Form = pseudo(Pseudo::SetJump, &[Out(RAX), In(RDI)]).clobbers(CALLER_SAVED).writes(ALL).kind(Kind::Call);
+    LONG_JUMP: Form = pseudo(Pseudo::LongJump, &[In(RDI)]).kind(Kind::Effect);
+    ENDBR: Form = form(Endbr64, &[]).kind(Kind::Effect);
     TAIL_CALL: Form = form(Jmp_rel32_64, &[Target]).kind(Kind::Exit);
     TAIL_CALL_INDIRECT: Form = form(Jmp_rm64, &[Fixed(R11, R64)]).kind(Kind::Exit);
     RET: Form = form(Retnq, &[]).kind(Kind::Exit);

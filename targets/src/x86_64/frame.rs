@@ -126,6 +126,22 @@ impl isel::Frame<Encoding> for Frame {
                     (Reference { symbol: Symbol::Runtime(RuntimeFn::TLS_GET_ADDR), via: Via::Plt },),
                 );
             }
+            (Some(Pseudo::SetJump), _) => {
+                let (again, end) = (labels.fresh(), labels.fresh());
+                emit(out, LEA.of(WORD), (RAX, again));
+                emit(out, STORE.of(WORD), (jump_buffer(JumpField::Place), RAX));
+                emit(out, &MOV_IMM32, (RAX, 0));
+                emit(out, &JMP, (end,));
+                out.push(Item::Label(again));
+                emit(out, &MOV_IMM32, (RAX, 1));
+                out.push(Item::Label(end));
+            }
+            (Some(Pseudo::LongJump), _) => {
+                for (reg, field) in [(RAX, JumpField::Place), (RBP, JumpField::Frame), (RSP, JumpField::Stack)] {
+                    emit(out, &MOV64, (reg, jump_buffer(field)));
+                }
+                emit(out, &JMP_INDIRECT, (RAX,));
+            }
             (Some(pseudo), args) => unreachable!("{pseudo:?} does not take {args:?}"),
         }
     }
@@ -157,6 +173,17 @@ impl Frame {
     fn align_down(&self, out: &mut Vec<Item>, reg: Arg) {
         emit(out, AND.imm.of(WORD), (reg, -(self.align.bytes() as i64)));
     }
+}
+
+/// The words of `__builtin_setjmp`'s buffer, as gcc has them too. The front end stores the two pointers.
+enum JumpField {
+    Frame,
+    Place,
+    Stack,
+}
+
+fn jump_buffer(field: JumpField) -> Address {
+    Address::at(RDI).plus(8 * field as i32)
 }
 
 /// Moves the stack pointer down to `bottom`, reading each page on the way.

@@ -168,6 +168,10 @@ impl Native for X86_64 {
         Inst::new(form, (to, from))
     }
 
+    fn mark(_: isel::Arrival) -> Inst {
+        Inst::new(&forms::ENDBR, ())
+    }
+
     fn printer<'a>(listing: &'a Listing<Self>, names: &'a dyn SymbolNames) -> impl FnMut(&Inst, &mut String) {
         let mut printer = text::Printer::new(listing, names);
         move |inst, text| printer.print(inst, text)

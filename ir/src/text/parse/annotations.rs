@@ -3,12 +3,16 @@
 use super::lexer::{Kind, Name, Token};
 use super::metadata::Element;
 use super::{Parser, Scope};
-use crate::{Diagnostic, GlobalKind, Kernel, Loc, Module, Result};
+use crate::{Diagnostic, GlobalKind, Kernel, Loc, Module, Protection, Result};
 
 pub fn read(scope: &Scope, module: &mut Module) -> Result<()> {
     for node in scope.named_list("nvvm.annotations")? {
         scope.parser_at(scope.definition(node)?).annotation(module)?;
     }
+    Ok(())
+}
+
+pub fn read_flags(scope: &Scope, module: &mut Module) -> Result<()> {
     for node in scope.named_list("llvm.module.flags")? {
         if let Ok(loc) = scope.definition(node)
             && let Some([_, Element::String(name), value]) = scope.tuple(loc).as_deref()
@@ -20,9 +24,8 @@ pub fn read(scope: &Scope, module: &mut Module) -> Result<()> {
 }
 
 /// The starts of the names of flags that, unless zero, ask for code that minicc does not generate.
-const REFUSED_FLAGS: &str = "branch-protection-pauth-lr branch-target-enforcement cf-protection- cfguard \
-    function_return_thunk_extern guarded-control-stack indirect_branch_cs_prefix kcfi override-stack-alignment \
-    ptrauth- sign-return-address stack-protector-guard";
+const REFUSED_FLAGS: &str = "branch-protection-pauth-lr cfguard function_return_thunk_extern indirect_branch_cs_prefix \
+    kcfi override-stack-alignment ptrauth- sign-return-address- stack-protector-guard";
 
 /// LLVM's numbers for the tiny and the small code model.
 const SMALL_CODE_MODELS: [u64; 2] = [0, 1];
@@ -37,6 +40,8 @@ fn module_flag(name: &str, value: &Element, loc: Loc, module: &mut Module) -> Re
     if is_refused {
         return Err(Diagnostic::unsupported(loc, format_args!("the module flag '{name}'")));
     }
+    module.protection.extend(Protection::named(name.as_bytes()).filter(|_| number != Some(0)));
+    module.avoids_plt |= name == "RtLibUseGOT" && number != Some(0);
     module.is_for_executable |= name == "PIE Level" && number != Some(0);
     module.is_position_independent |= name == "PIC Level" && number != Some(0);
     if let Some((name, number)) = name.strip_prefix("nvvm-reflect-").zip(number) {

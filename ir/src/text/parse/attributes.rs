@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use super::Parser;
 use super::lexer::{Kind, Lexer, Token};
-use crate::{Align, Convention, FnAttrs, Kernel, Layout, Param, ParamAttrs, Result, Shape, TargetAttrs, ValueRange};
+use crate::{
+    Align, Convention, FnAttrs, Kernel, Layout, Param, ParamAttrs, Protection, Result, Shape, TargetAttrs, ValueRange,
+};
 
 #[derive(Default)]
 pub struct ParamAttributes {
@@ -35,6 +37,8 @@ pub struct FnAttributes<'a> {
     pub bounds: Option<Box<Kernel>>,
     /// An attribute that minicc cannot honour in a function's body. Callers need not know of it.
     pub refused: Option<Token<'a>>,
+    /// Those that minicc honours only if the whole module asks for the same.
+    protections: Vec<(Token<'a>, Protection)>,
 }
 
 impl<'a> FnAttributes<'a> {
@@ -116,6 +120,10 @@ impl<'a> FnAttributes<'a> {
                 self.refused = self.refused.or((!is_known).then_some(token));
             }
             (_, "false" | "0" | "none" | "skip") => {}
+            (key, "" | "true" | "non-leaf") if let Some(protection) = Protection::named(key) => {
+                self.protections.push((token, protection));
+            }
+            (b"sign-return-address-key", "b_key") => self.refused = Some(token),
             // `#pragma clang section` leaves it to the back end to choose among several names.
             (key, _) if is_listed(key, REFUSED_STRINGS) || key.ends_with(b"-section") => self.refused = Some(token),
             _ => {}
@@ -202,7 +210,10 @@ impl<'a> Parser<'_, 'a> {
                 all.bounds = all.bounds.or_else(|| group.bounds.clone());
                 all.align = all.align.or(group.align);
                 all.refused = all.refused.or(group.refused);
+                all.protections.extend(&group.protections);
             } else if !all.eat_attribute(self)? {
+                let lacking = all.protections.iter().find(|(_, wanted)| !self.scope.protection.contains(*wanted));
+                all.refused = all.refused.or(lacking.map(|&(token, _)| token));
                 return Ok(all);
             }
         }

@@ -129,8 +129,9 @@ impl<'a> Parser<'_, 'a> {
         let space = self.address_space()?;
         let host_writes = self.eat("externally_initialized");
 
+        let is_ifunc = self.is("ifunc");
         let (kind, align) = match self.word() {
-            b"alias" => (self.alias()?, Align::ONE),
+            b"alias" | b"ifunc" => (self.alias()?, Align::ONE),
             b"global" | b"constant" => {
                 let constant = self.take().text == b"constant" && !host_writes;
                 let shape = self.element()?;
@@ -149,11 +150,10 @@ impl<'a> Parser<'_, 'a> {
                     preferred.unwrap_or(align),
                 )
             }
-            b"ifunc" => return Err(Diagnostic::unsupported(self.token.loc, self.token)),
             _ => return Err(self.expected("'global', 'constant' or 'alias'")),
         };
 
-        let mut global = Global { unnamed_addr, align, ..self.global(item.name, binding, kind) };
+        let mut global = Global { unnamed_addr, is_ifunc, align, ..self.global(item.name, binding, kind) };
         while self.eat(",") {
             if !self.eat_property(&mut global)? {
                 return Err(self.expected("a property of a global"));
@@ -231,10 +231,11 @@ impl<'a> Parser<'_, 'a> {
         {
             declaration.complete_intrinsic(&name);
         }
-        if global.cpu_intrinsic().is_some()
+        if let Some(returns_twice) = global.cpu_intrinsic().map(|name| name == "eh.sjlj.setjmp")
             && let GlobalKind::Function(declaration) = &mut global.kind
         {
             declaration.attrs |= FnAttrs::NOUNWIND;
+            declaration.attrs.set(FnAttrs::RETURNS_TWICE, returns_twice);
         }
         let mut personality = None;
         if self.eat("personality") {

@@ -48,6 +48,8 @@ pub fn parse(sources: &Sources, file: FileId) -> Result<Module> {
     module.tbaa = metadata::read_tbaa(&mut scope, &outline.tuples);
     scope.symbols = Symbols::collect(&scope, &outline.globals)?;
 
+    annotations::read_flags(&scope, &mut module)?;
+    scope.protection = module.protection;
     let bodies = globals::read(&scope, &outline.globals, &mut module)?;
     annotations::read(&scope, &mut module)?;
     let bodies = map_in_parallel(&bodies, |header| {
@@ -70,6 +72,7 @@ fn map_in_parallel<'a, T: Sync, U: Send>(
 struct Scope<'a> {
     file: Lexer<'a>,
     data_layout: DataLayout,
+    protection: crate::Protection,
     /// The address spaces whose pointers do not have 64 bits.
     odd_spaces: Vec<AddrSpace>,
     types: FxHashMap<Name<'a>, NamedType>,
@@ -89,6 +92,7 @@ impl<'a> Scope<'a> {
         Self {
             file,
             data_layout: DataLayout::default(),
+            protection: Default::default(),
             odd_spaces: Vec::new(),
             types: FxHashMap::default(),
             attribute_groups: FxHashMap::default(),

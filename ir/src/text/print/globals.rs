@@ -60,6 +60,11 @@ impl Printer<'_> {
         for (_, start) in levels.into_iter().filter(|&(is_set, _)| is_set) {
             flags.push(self.metadata.node(format!("{start} Level\", i32 2")));
         }
+        let protections =
+            crate::Protection::NAMES.iter().filter(|(_, protection)| module.protection.contains(*protection));
+        for name in protections.map(|&(name, _)| name).chain(module.avoids_plt.then_some("RtLibUseGOT")) {
+            flags.push(self.metadata.node(format!("i32 8, !\"{name}\", i32 1")));
+        }
         if !flags.is_empty() {
             put!(self.out, "!llvm.module.flags = !{{{}}}\n", list(flags));
         }
@@ -108,7 +113,8 @@ impl Printer<'_> {
                 } else {
                     self.address(Symbol::Global(*target), *offset, ty)
                 };
-                put!(self.out, "@{name} = {}{unnamed_addr}alias i8, {aliasee}\n", binding(global));
+                let kind = if global.is_ifunc { "ifunc void ()" } else { "alias i8" };
+                put!(self.out, "@{name} = {}{unnamed_addr}{kind}, {aliasee}\n", binding(global));
             }
             GlobalKind::Label { .. } => {}
         }

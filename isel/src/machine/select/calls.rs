@@ -92,7 +92,7 @@ impl<T: Native> Selector<'_, T> {
     fn result_pointer(&mut self) -> Reg {
         let pointer = self.result_pointer.unwrap_or_else(|| self.new_reg(RegType::of(Type::PTR)));
         self.result_pointer = Some(pointer);
-        if !self.calls_returns_twice {
+        if !self.machine.frame.calls_returns_twice {
             return pointer;
         }
         let layout = self.cx.module.data_layout.layout_of(Type::PTR);
@@ -228,7 +228,7 @@ impl<T: Native> Selector<'_, T> {
     /// Whether the arguments can take the place of ours, and nothing needs our frame any more.
     fn fits_own_arguments(&self, plan: &CallPlan, own: &CallPlan) -> bool {
         let needs_frame = || {
-            self.calls_returns_twice
+            self.machine.frame.calls_returns_twice
                 || own.spare.is_some()
                     && self.func.all_insts().any(|inst| self.func.op(inst) == Op::Intrinsic(Intrinsic::VaStart))
         };

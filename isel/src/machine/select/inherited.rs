@@ -18,7 +18,7 @@ impl<T: Native> Selector<'_, T> {
     /// Asks for `regs` to hold what they held at the entry.
     pub(super) fn hand_on(&mut self, regs: RegSet, fixed: &mut Fixed) -> Result<()> {
         for reg in regs.iter() {
-            if self.calls_returns_twice {
+            if self.machine.frame.calls_returns_twice {
                 let what = "a `returns_twice` call in a function that hands its caller's registers on";
                 return Err(Diagnostic::unsupported(self.machine.loc, what));
             }
@@ -43,7 +43,7 @@ impl<T: Native> Selector<'_, T> {
     }
 
     /// Makes results of those of `regs` that are none yet.
-    pub(super) fn destroy(&mut self, regs: RegSet, fixed: &mut Fixed) {
+    pub fn destroy(&mut self, regs: RegSet, fixed: &mut Fixed) {
         for reg in regs.iter() {
             if output_in(fixed, reg).is_none() {
                 fixed.push(Arg::Out(self.new_reg(RegType { bank: reg.bank(), bits: 64 }), reg));

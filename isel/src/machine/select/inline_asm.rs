@@ -159,7 +159,8 @@ impl<T: Native> Selector<'_, T> {
             if frame.has_calls || frame.is_dynamic || frame.slot_bytes > 0 {
                 return Err(Diagnostic::new(self.machine.loc, "a 'naked' function cannot have calls or stack objects"));
             }
-            self.machine.frame = FrameNeeds { unsaved: RegSet::ALL, ..FrameNeeds::default() };
+            self.machine.frame =
+                FrameNeeds { unsaved: RegSet::ALL, protection: frame.protection, ..FrameNeeds::default() };
         }
         let free = T::allocatable(&self.machine.frame);
         match self.machine.statements.iter().find(|statement| !statement.registers.without(free).is_empty()) {

@@ -66,7 +66,6 @@ pub struct Selector<'a, T: Target> {
     result_pointer: Option<Reg>,
     /// Where that pointer waits, if a `longjmp` may come before the return.
     result_pointer_slot: Option<Address>,
-    calls_returns_twice: bool,
     /// The registers whose contents at the entry a return or a tail call hands on.
     inherited: SmallVec<[(PhysReg, Reg); 2]>,
     data: FxHashMap<Data, DataId>,
@@ -91,6 +90,8 @@ pub(super) fn run<T: Target>(
     machine.personality = func.personality;
     machine.frame.wants_frame_pointer = declaration.attrs.contains(FnAttrs::FRAME_POINTER);
     machine.frame.links_leaf = declaration.attrs.contains(FnAttrs::LEAF_FRAME_POINTER);
+    machine.frame.protection = cx.module.protection;
+    machine.frame.calls_returns_twice = func.calls.values().any(|call| call.attrs.contains(FnAttrs::RETURNS_TWICE));
     machine.frame.no_red_zone = declaration.attrs.contains(FnAttrs::NOREDZONE);
 
     let cfg = Cfg::new(func);
@@ -117,7 +118,6 @@ pub(super) fn run<T: Target>(
         register_save_area: None,
         result_pointer: None,
         result_pointer_slot: None,
-        calls_returns_twice: func.calls.values().any(|call| call.attrs.contains(FnAttrs::RETURNS_TWICE)),
         inherited: SmallVec::new(),
         data: FxHashMap::default(),
     };

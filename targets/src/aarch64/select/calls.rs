@@ -1,6 +1,6 @@
 //! The call instruction itself, and what a function does with its own frame.
 
-use ir::{Result, Type, Value};
+use ir::{Protection, Result, Type, Value};
 use isel::machine::{Address, Area, Arg, Base, CallKind, Reg};
 use smallvec::SmallVec;
 
@@ -8,11 +8,14 @@ use super::{constants, multiply};
 use crate::aarch64::Selector;
 use crate::aarch64::abi::{self, va_list};
 use crate::aarch64::forms::*;
-use crate::aarch64::regs::{FP, SP};
+use crate::aarch64::regs::{FP, LR, SP, hint};
 
 pub fn call(sel: &mut Selector, callee: Value, kind: CallKind, fixed: &[Arg]) {
     let (direct, indirect) = if kind == CallKind::Tail { (&TAIL_CALL, &TAIL_CALL_INDIRECT) } else { (&BL, &BLR) };
-    let (form, callee) = match sel.named_callee(callee) {
+    let (form, callee) = match sel
+        .named_callee(callee)
+        .filter(|named| !sel.target.relocation.is_called_by_slot(sel.cx.module, named.symbol))
+    {
         Some(named) => (direct, named.into()),
         None => (indirect, sel.reg(callee).into()),
     };
@@ -54,4 +57,16 @@ pub fn restore_stack(sel: &mut Selector, saved: Value) {
 pub fn frame_record(sel: &mut Selector, depth: u64) -> Result<Reg> {
     let own = sel.emit(&GET_RESERVED, (FP,));
     sel.outer_frame(own, depth)
+}
+
+pub fn return_address(sel: &mut Selector, depth: u64) -> Result<Reg> {
+    let record = frame_record(sel, depth)?;
+    let address = super::load_from(sel, Type::PTR, Address::at(record).plus(8));
+    if !sel.cx.module.protection.contains(Protection::SIGNED_RETURNS) {
+        return Ok(address);
+    }
+    // The link register is saved, and only there can every processor strip a signature.
+    sel.effect(&SET_RESERVED, (LR, address));
+    sel.effect(&HINT, (hint::XPACLRI,));
+    Ok(sel.emit(&GET_RESERVED, (LR,)))
 }

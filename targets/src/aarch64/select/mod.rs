@@ -20,7 +20,7 @@ mod operand;
 mod system;
 pub mod vector;
 
-use ir::{BinOp, InstId, Intrinsic, Op, Result, Type};
+use ir::{BinOp, InstId, Intrinsic, Op, Result};
 use isel::machine::Reg;
 
 pub use calls::call;
@@ -102,10 +102,7 @@ fn intrinsic(sel: &mut Selector, inst: InstId, intrinsic: Intrinsic) -> Result<(
         }
         (Intrinsic::ThreadLocalAddress, &[variable]) => constants::find_thread_local(sel, variable),
         (Intrinsic::FrameAddress, &[depth]) => calls::frame_record(sel, constant(depth))?,
-        (Intrinsic::ReturnAddress, &[depth]) => {
-            let record = calls::frame_record(sel, constant(depth))?;
-            load_from(sel, Type::PTR, isel::machine::Address::at(record).plus(8))
-        }
+        (Intrinsic::ReturnAddress, &[depth]) => calls::return_address(sel, constant(depth))?,
         (_, args) => {
             match intrinsic {
                 Intrinsic::Trap => _ = sel.effect(&BRK, (TRAP,)),

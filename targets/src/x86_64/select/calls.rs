@@ -1,6 +1,7 @@
 //! The call instruction itself, and the start of a variadic function's argument list.
 
 use ir::{Type, Value};
+use isel::code::{Reference, Via};
 use isel::machine::{Address, Area, Arg, Bank, Base, CallKind, CallPlan};
 use smallvec::SmallVec;
 
@@ -11,11 +12,16 @@ use crate::x86_64::forms::*;
 use crate::x86_64::regs::RAX;
 
 pub fn call(sel: &mut Selector, callee: Value, kind: CallKind, plan: &CallPlan, fixed: &[Arg]) {
-    let (form, callee) = match (sel.named_callee(callee), kind) {
+    let named = sel.named_callee(callee);
+    let is_by_slot = named.is_some_and(|named| sel.target.relocation.is_called_by_slot(sel.cx.module, named.symbol));
+    let (form, callee) = match (named, kind) {
+        (Some(named), CallKind::Returning) if is_by_slot => {
+            (&CALL_INDIRECT, Address::new(Base::Symbol(Reference { via: Via::Got, ..named }), 0).into())
+        }
         (Some(named), CallKind::Returning) => (&CALL, named.into()),
-        (Some(named), CallKind::Tail) => (&TAIL_CALL, named.into()),
+        (Some(named), CallKind::Tail) if !is_by_slot => (&TAIL_CALL, named.into()),
         (None, CallKind::Returning) => (&CALL_INDIRECT, operand::exact(sel, callee)),
-        (None, CallKind::Tail) => (&TAIL_CALL_INDIRECT, sel.reg(callee).into()),
+        (_, CallKind::Tail) => (&TAIL_CALL_INDIRECT, sel.reg(callee).into()),
     };
     let mut args: SmallVec<[Arg; 8]> = [callee].iter().chain(fixed).copied().collect();
     if plan.spare.is_some() {

@@ -6,7 +6,7 @@ use isel::machine::{Arg, Bank, Cond, Reg, RegType, Role};
 
 use super::{address, constants, operand, vector, x87};
 use crate::x86_64::forms::*;
-use crate::x86_64::regs::cc;
+use crate::x86_64::regs::{CALLEE_SAVED, RBP, cc};
 use crate::x86_64::{Form, Selector};
 
 /// Those that give a flag which the instruction of another name sets.
@@ -44,6 +44,10 @@ pub fn call(sel: &mut Selector, inst: InstId, full_name: &str) -> Result<()> {
         Some(row) => instruction(sel, &row.form, args, reader.map(|reader| reader.2)),
         None if let Some((op, ty)) = shift_by_scalar(name) => shift(sel, op, ty, args).map(Some),
         None if full_name.starts_with("thread.pointer") => Some(Some(constants::from_thread(sel, 0))),
+        // Neither unwinds a shadow stack.
+        None if matches!(full_name, "eh.sjlj.setjmp" | "eh.sjlj.longjmp") && sel.cx.module.protection.is_empty() => {
+            jump(sel, full_name.ends_with("setjmp"), args)
+        }
         None if full_name == "get.rounding" => Some(Some(x87::rounding_mode(sel))),
         None => return sel.refuse_intrinsic(full_name),
     };
@@ -94,6 +98,17 @@ fn input(sel: &mut Selector, role: Role, value: Value) -> Option<Arg> {
         Role::In(reg) => is_in(sel, value, reg.bank()).then(|| sel.reg(value).into()),
         _ => None,
     }
+}
+
+/// `__builtin_longjmp` restores only the stack and frame pointers, so `__builtin_setjmp` destroys all other registers.
+fn jump(sel: &mut Selector, sets: bool, args: &[Value]) -> Option<Option<Reg>> {
+    let &[buffer] = args else { return None };
+    let mut inputs = smallvec::smallvec![(sel.func.ty(buffer) == Type::PTR).then(|| sel.reg(buffer).into())?];
+    if sets {
+        sel.machine.frame.wants_frame_pointer = true;
+        sel.destroy(CALLEE_SAVED.without(RBP.into()), &mut inputs);
+    }
+    Some(sel.effect(if sets { &SET_JUMP } else { &LONG_JUMP }, &inputs[..]).defs().next())
 }
 
 fn shift_by_scalar(name: &str) -> Option<(BinOp, Type)> {
