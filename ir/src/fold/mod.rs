@@ -11,8 +11,8 @@ use smallvec::{SmallVec, smallvec};
 pub use int::is_sign_of;
 
 use crate::{
-    ApInt, Builder, CastOp, Constant, Flags, FloatPredicate, Function, Intrinsic, Op, Type, UnOp, Value, ValueList,
-    eval,
+    ApInt, BinOp, Builder, CastOp, Constant, Flags, FloatPredicate, Function, Intrinsic, Op, Type, UnOp, Value,
+    ValueList, eval,
 };
 
 /// A fold builds through the same builder, and so may start others, this many deep.
@@ -32,6 +32,12 @@ pub fn simplify(build: &mut Builder, op: Op, args: &[Value], results: &[Type]) -
 }
 
 fn single(build: &mut Builder, op: Op, args: &[Value], ty: Type) -> Option<Value> {
+    // A small copy becomes an integer, which `or` puts together from its fields. A poison one must not spoil the others.
+    if let (Op::Binary(BinOp::Or), &[a, b]) = (op, args)
+        && (is_poison(build, a) || is_poison(build, b))
+    {
+        return Some(if is_poison(build, a) { b } else { a });
+    }
     let spreads_poison = matches!(op, Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::ExtractElement);
     if spreads_poison && args.iter().any(|&arg| is_poison(build, arg)) {
         return Some(build.poison(ty));

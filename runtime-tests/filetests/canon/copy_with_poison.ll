@@ -1,0 +1,21 @@
+; A small copy becomes an integer. A poison field in it, such as a vector's unused lane, must not spoil the others.
+
+; FLAGS: -O3
+
+define internal void @copy(ptr %to, ptr %from) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 8, i1 false)
+  ret void
+}
+
+; EXPECT: beside_poison(21) == 42
+define i32 @beside_poison(i32 %a) {
+  %from = alloca [2 x i32]
+  %to = alloca [2 x i32]
+  %lanes = insertelement <2 x i32> poison, i32 %a, i32 0
+  store <2 x i32> %lanes, ptr %from, align 4
+  %original = load i32, ptr %from
+  call void @copy(ptr %to, ptr %from)
+  %copied = load i32, ptr %to
+  %r = add i32 %copied, %original
+  ret i32 %r
+}
