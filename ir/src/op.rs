@@ -39,7 +39,8 @@ pub enum Op {
     MulWide(Signedness),
     /// `P, P, .. -> T`: joins the operands' bits, lowest first, and keeps as many as `T` has. Ours.
     Pack,
-    /// `T -> P, P, ..`: the reverse of `Pack`. Bits past the top of `T` are arbitrary, but not poison. Ours.
+    /// `T -> P, P, ..`: the reverse of `Pack`. Bits past the top of `T` are arbitrary. Ours.
+    /// In both, as in a `bitcast`, poison spoils only the lanes that it overlaps.
     Unpack,
 
     /// `<N x T>, index -> T`
@@ -114,7 +115,7 @@ pub enum MaskOp {
     FCmp(FloatPredicate),
     /// `M, T, T -> T`: a `select`.
     Blend,
-    /// `M -> i32`: a bit for each lane.
+    /// `M -> i32`: a bit for each lane. That of a poison lane is arbitrary, so it does not spoil the others.
     Bits,
 }
 

@@ -22,12 +22,12 @@ impl Interpreter<'_> {
             Op::Cast(CastOp::Bitcast) => reinterpret(args[0], from, to),
             Op::Select => select(args[0], args[1], args[2], to),
             Op::Pack => {
-                let parts: Option<Vec<ApInt>> =
-                    args.iter().zip(func.args(inst)).map(|(part, &value)| whole_bits(part, func.ty(value))).collect();
-                from_whole_bits(parts.map(|parts| int::pack(&parts, to.bits())), to)
+                let parts = args.iter().zip(func.args(inst)).map(|(part, &value)| Image::of(part, func.ty(value)));
+                let (bits, poison): (Vec<_>, Vec<_>) = parts.map(|part| (part.bits, part.poison)).unzip();
+                Image { bits: int::pack(&bits, to.bits()), poison: int::pack(&poison, to.bits()) }.part(0, to)
             }
             Op::Unpack => {
-                return Ok(self.unpack(whole_bits(args[0], from), func.results(inst).map(|part| func.ty(part))));
+                return Ok(self.unpack(Image::of(args[0], from), func.results(inst).map(|part| func.ty(part))));
             }
             Op::ExtractElement => {
                 Datum::Scalar(lane_index(args[1], from).and_then(|index| args[0].lanes()[index].clone()))
@@ -39,7 +39,7 @@ impl Interpreter<'_> {
                 None => Datum::poison(to),
             },
             Op::ShuffleVector => shuffle(args[0].lanes(), args[1].lanes(), args[2].lanes(), to),
-            Op::Mask(op) => with_mask(op, &args, from, to)?,
+            Op::Mask(op) => with_mask(op, &args, from, to, self.options.junk)?,
             Op::Reduce(op) => reduce(op, flags, &args, to)?,
             Op::PtrAdd { stride } => Datum::from_fn(to, |index| {
                 self.offset_pointer(lane_of(args[0], index).as_ref()?, lane_of(args[1], index).as_ref()?, stride, flags)
@@ -49,17 +49,13 @@ impl Interpreter<'_> {
         Ok(smallvec![result])
     }
 
-    fn unpack(&self, whole: Lane, parts: impl Iterator<Item = Type>) -> Data {
-        let mut offset = 0;
-        let part = |ty: Type| {
-            let bits = whole.as_ref().map(|whole| {
-                let junk = junk_bits(ty.bits(), self.options.junk).shl(whole.width().saturating_sub(offset));
-                &whole.extract(offset, ty.bits()) | &junk
-            });
-            offset += ty.bits();
-            from_whole_bits(bits, ty)
-        };
-        parts.map(part).collect()
+    fn unpack(&self, whole: Image, parts: impl Iterator<Item = Type>) -> Data {
+        let parts: SmallVec<[Type; 2]> = parts.collect();
+        let width = parts.iter().map(|ty| ty.bits()).sum();
+        let junk = junk_bits(width, self.options.junk).shl(whole.bits.width());
+        let padded = Image { bits: &whole.bits.zext(width) | &junk, poison: whole.poison.sext(width) };
+        let part = |next: &mut u32, ty: Type| Some(padded.part(std::mem::replace(next, *next + ty.bits()), ty));
+        parts.into_iter().scan(0, part).collect()
     }
 
     fn offset_pointer(&self, pointer: &ApInt, index: &ApInt, stride: u32, flags: Flags) -> Lane {
@@ -154,7 +150,7 @@ fn select(condition: &Datum, then: &Datum, otherwise: &Datum, ty: Type) -> Datum
     })
 }
 
-fn with_mask(op: MaskOp, args: &[&Datum], from: Type, to: Type) -> Step<Datum> {
+fn with_mask(op: MaskOp, args: &[&Datum], from: Type, to: Type, junk: u8) -> Step<Datum> {
     let bits = from.with_element(Type::I1);
     let truth = |lane: &ApInt| (lane.is_zero() || lane.is_all_ones()).then(|| lane.trunc(1));
     let truths = || Datum::from_fn(bits, |index| truth(args[0].lanes()[index].as_ref()?));
@@ -162,7 +158,7 @@ fn with_mask(op: MaskOp, args: &[&Datum], from: Type, to: Type) -> Step<Datum> {
         MaskOp::ICmp(predicate) => Op::ICmp(predicate),
         MaskOp::FCmp(predicate) => Op::FCmp(predicate),
         MaskOp::Blend => return Ok(select(&truths(), args[1], args[2], to)),
-        MaskOp::Bits => return Ok(Datum::Scalar(whole_bits(&truths(), bits).map(|bits| bits.zext(to.bits())))),
+        MaskOp::Bits => return Ok(Image::of(&truths(), bits).settled(junk).zext(to.bits()).into()),
     };
     let holds = lanewise(compare, Flags::empty(), args, from, bits)?;
     Ok(Datum::from_fn(to, |index| Some(holds[0].lanes()[index].as_ref()?.sext(to.element_bits()))))
@@ -193,12 +189,30 @@ fn reinterpret(datum: &Datum, from: Type, to: Type) -> Datum {
     Datum::decode(to, &bytes, &poison)
 }
 
-/// All lanes side by side, unless one is poison.
-fn whole_bits(datum: &Datum, ty: Type) -> Lane {
-    (!datum.has_poison()).then(|| int::pack(datum.lanes().iter().flatten(), ty.bits()))
+/// All lanes side by side, and a mask of the bits that are poison.
+struct Image {
+    bits: ApInt,
+    poison: ApInt,
 }
 
-fn from_whole_bits(whole: Lane, ty: Type) -> Datum {
-    let width = ty.element_bits();
-    Datum::from_fn(ty, |index| Some(whole.as_ref()?.extract(index as u32 * width, width)))
+impl Image {
+    fn of(datum: &Datum, ty: Type) -> Self {
+        let (zeros, ones) = (ApInt::zero(ty.element_bits()), ApInt::all_ones(ty.element_bits()));
+        let lanes = datum.lanes().iter();
+        let bits = int::pack(lanes.clone().map(|lane| lane.as_ref().unwrap_or(&zeros)), ty.bits());
+        Self { bits, poison: int::pack(lanes.map(|lane| if lane.is_some() { &zeros } else { &ones }), ty.bits()) }
+    }
+
+    /// With junk for the poison.
+    fn settled(&self, junk: u8) -> ApInt {
+        &self.bits | &(&self.poison & &junk_bits(self.bits.width(), junk))
+    }
+
+    fn part(&self, start: u32, ty: Type) -> Datum {
+        let width = ty.element_bits();
+        Datum::from_fn(ty, |index| {
+            let start = start + index as u32 * width;
+            self.poison.extract(start, width).is_zero().then(|| self.bits.extract(start, width))
+        })
+    }
 }
