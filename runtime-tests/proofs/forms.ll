@@ -109,4 +109,10 @@ define iN @divide(iN %a) {
   ret iN %r
 }
 
+; Where the vector is taken apart, a poison lane must not spoil the other.
+define iN @lane(<2 x iN> %v) {
+  %r = extractelement <2 x iN> %v, i32 1
+  ret iN %r
+}
+
 !0 = !{!"branch_weights", i32 1, i32 2000}

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use clap::{Parser, ValueEnum};
 use runtime_tests::prove::corpus::{self, WIDTHS};
 use runtime_tests::prove::logic::Solver;
-use runtime_tests::prove::{Case, Machine, Report, Verdict, rules};
+use runtime_tests::prove::{Case, Finding, Limits, Machine, Report, Verdict, rules};
 
 /// Between them they take each path of the division by a reciprocal.
 const DIVISORS: [i128; 14] = [1, 2, 3, 7, 10, 14, 19, 641, 1_000_000_007, -1, -3, -7, -8, i64::MAX as i128];
@@ -32,8 +32,11 @@ struct Arguments {
     /// How often a loop may go round
     #[arg(long, default_value_t = 3)]
     rounds: u32,
+    /// Leave out the functions that have more instructions
+    #[arg(long, default_value_t = 60)]
+    instructions: usize,
     /// Z3's resource limit for each question; two million take about a second
-    #[arg(long, default_value_t = 2_000_000, value_parser = clap::value_parser!(u64).range(1000..1 << 32))]
+    #[arg(long, default_value_t = 400_000, value_parser = clap::value_parser!(u64).range(1000..1 << 32))]
     steps: u64,
     /// Name each step that is not proved; twice, print it too
     #[arg(short, long, action = clap::ArgAction::Count)]
@@ -90,14 +93,14 @@ fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
     let mut cases = arguments.cases()?;
     cases.iter_mut().for_each(|case| case.only = arguments.rule.or(case.only));
-    let report = Report::of(&cases, Solver { steps: arguments.steps }, arguments.rounds)?;
-    for finding in report.findings.iter().filter(|finding| !finding.is_proof()) {
-        match (&finding.verdict, arguments.verbose) {
-            (Verdict::Wrong(_), _) | (_, 2..) => println!("{finding:#}"),
-            (_, 1) => println!("{finding}"),
-            _ => {}
-        }
-    }
+    let Arguments { steps, rounds, instructions, verbose, .. } = arguments;
+    let show = |finding: &Finding| match (&finding.verdict, verbose) {
+        _ if finding.is_proof() => {}
+        (Verdict::Wrong(_), _) | (_, 2..) => println!("{finding:#}"),
+        (_, 1) => println!("{finding}"),
+        _ => {}
+    };
+    let report = Report::of(&cases, Limits { solver: Solver { steps }, rounds, instructions }, show)?;
     println!("{report}");
     Ok(if report.wrong().next().is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

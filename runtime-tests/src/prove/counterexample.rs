@@ -103,8 +103,11 @@ impl fmt::Display for Counterexample {
         writeln!(out, "On the arguments {}, {}.", spell_all(&self.args), self.difference)?;
         self.world.iter().try_for_each(|fact| writeln!(out, "    {fact}"))?;
         let [old, new] = self.replays.each_ref().map(|replay| replay.as_deref().map_or_else(String::clone, spell_all));
-        let remark =
-            if self.is_confirmed() { "confirms it" } else { "has its own memory and undef, and does not show it" };
+        let remark = if self.is_confirmed() {
+            "confirms it"
+        } else {
+            "does not show it: it has its own memory and undef, and refuses a poison lane"
+        };
         write!(out, "The interpreter {remark}.\n    before: {old}\n    after:  {new}")
     }
 }

@@ -23,6 +23,6 @@ mod steps;
 mod verdict;
 
 pub use counterexample::{Counterexample, arguments, interpret};
-pub use report::{Finding, Report, rules};
+pub use report::{Finding, Limits, Report, rules};
 pub use steps::{Case, Machine, Step};
 pub use verdict::{Pair, Verdict};

@@ -25,6 +25,24 @@ pub fn rules() -> impl Iterator<Item = &'static str> {
     listed.filter(|name| !NOT_MODELLED.contains(name)).chain(LEGALIZE)
 }
 
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub solver: Solver,
+    /// How often a loop may go round.
+    pub rounds: u32,
+    /// A larger function counts as unsupported.
+    pub instructions: usize,
+}
+
+impl Limits {
+    fn prove(self, step: &Step) -> Result<Verdict> {
+        if [&step.old, &step.new].iter().any(|func| func.all_insts().count() > self.instructions) {
+            return Ok(Verdict::Unsupported(format!("more than {} instructions", self.instructions)));
+        }
+        step.pair(self.rounds).prove(self.solver)
+    }
+}
+
 pub struct Finding {
     pub case: String,
     pub step: Step,
@@ -36,12 +54,14 @@ pub struct Report {
 }
 
 impl Report {
-    /// `rounds` bounds each loop.
-    pub fn of(cases: &[Case], solver: Solver, rounds: u32) -> Result<Self> {
+    /// `watch` sees each finding as soon as it is made.
+    pub fn of(cases: &[Case], limits: Limits, watch: impl Fn(&Finding) + Sync) -> Result<Self> {
         let prove = |case: &Case| -> Result<Vec<Finding>> {
             let finding = |step: Step| {
-                let verdict = step.pair(rounds).prove(solver).with_context(|| format!("{}\n{step}", case.name))?;
-                Ok(Finding { case: case.name.clone(), step, verdict })
+                let verdict = limits.prove(&step).with_context(|| format!("{}\n{step}", case.name))?;
+                let finding = Finding { case: case.name.clone(), step, verdict };
+                watch(&finding);
+                Ok(finding)
             };
             case.steps()?.into_par_iter().map(finding).collect()
         };

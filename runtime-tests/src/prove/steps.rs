@@ -109,7 +109,7 @@ pub struct Case {
 pub struct Step {
     pub rule: &'static str,
     pub machine: Machine,
-    /// With its bodies as they were at the start.
+    /// With its bodies as the inliner sees them.
     pub module: Arc<Module>,
     pub old: Function,
     pub new: Function,
@@ -153,17 +153,23 @@ fn record(original: &Module, machine: Machine) -> Result<Vec<Step>> {
     let options = Options { observer: Some(recorder.clone()), disabled: vec!["remove-unused"], ..Options::default() };
     // If the target refuses a function, the steps up to there are still worth a proof.
     _ = machine.compiler(options)?.combine(&mut module);
-    module.functions = original.functions.clone();
+    let mut copies = std::mem::take(&mut *recorder.0.lock().expect("no holder panics"));
+    copies.sort_by_key(|(_, func)| func.id);
+    let finished = |func: &Function| {
+        let optimized = copies.iter().find(|(pass, copy)| copy.id == func.id && *pass == "compact");
+        optimized.map_or(func, |(_, copy)| copy).clone()
+    };
+    module.functions = original.functions.iter().map(finished).collect();
     let module = Arc::new(module);
 
     let mut latest: FxHashMap<_, _> = original.functions.iter().map(|func| (func.id, func.clone())).collect();
-    let mut copies = std::mem::take(&mut *recorder.0.lock().expect("no holder panics"));
-    copies.sort_by_key(|(_, func)| func.id);
     let step = |(pass, new): (&'static str, Function)| {
         let old = latest.insert(new.id, new.clone())?;
         let rule = if pass == "legalize" { LEGALIZE[usize::from(machine.arch() == Arch::Nvptx64)] } else { pass };
         let step = Step { rule, machine, module: module.clone(), old, new };
-        (!NOT_MODELLED.contains(&pass) && step.changes().next().is_some()).then_some(step)
+        // On a GPU, this first pass also shows what the target has done to the module beforehand.
+        let is_alone = pass != "remove-unreachable" || machine != Machine::Nvptx64;
+        (is_alone && !NOT_MODELLED.contains(&pass) && step.changes().next().is_some()).then_some(step)
     };
     Ok(copies.into_iter().filter_map(step).collect())
 }
@@ -176,6 +182,7 @@ impl Step {
             follows_calls: matches!(self.rule, "inline" | "inline-always" | "tail-recursion"),
             undef_spreads: is_in_optimizer || self.rule == "inline-always",
             copies_no_poison: matches!(self.rule, "simplify" | "sroa") || LEGALIZE.contains(&self.rule),
+            packs_lanes: LEGALIZE.contains(&self.rule),
         };
         Pair { module: &self.module, old: &self.old, new: &self.new, semantics }
     }

@@ -1,7 +1,7 @@
 //! Decides whether one function refines another: on every input on which the old one is defined, whatever the new one
 //! may do, the old one may do too.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ir::{Function, Module};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +12,9 @@ use super::semantics::{Places, Run, Semantics};
 
 /// The new function may go round more often, since a pass may move a loop's test.
 const SPARE_ROUNDS: u32 = 2;
+
+/// Each byte that is read from unknown memory, and each float operation, is compared with all others.
+const MAX_READINGS: usize = 40;
 
 /// How many boundary inputs are tried before Z3 is asked for a defined one.
 const QUICK_SAMPLES: usize = 24;
@@ -91,9 +94,14 @@ impl Pair<'_> {
         let mut new = Run::of(self.module, self.new, longer, old.memory.objects.places.clone())?;
         let mut differences = differences(self.old, &mut old, &mut new)?;
         differences.iter_mut().for_each(|(_, condition)| *condition = *condition & is_defined(&old));
+        let is_telling = is_telling(&old);
+        let conditions: Vec<Term> = differences.iter().map(|&(_, condition)| condition).chain([is_telling]).collect();
+        let readings =
+            Formula::new(&conditions).terms(|node| matches!(node.kind, Kind::Oracle(_)) && !node.args.is_empty());
+        ensure!(readings.len() <= MAX_READINGS, "a function of this size");
         let guess = |(key, &choice): (_, &Term)| (choice, new.choices.get(key).copied().unwrap_or(choice.like(0)));
         Ok(Claim {
-            is_telling: is_telling(&old),
+            is_telling,
             differences,
             guesses: old.choices.iter().map(guess).collect(),
             is_bounded: !old.unfinished.is_never(),
@@ -117,7 +125,7 @@ impl Pair<'_> {
                 Ok(self.refute(&guessed, model, claim.doubt))
             }
             Answer::Example(_) => {
-                anyhow::ensure!(claim.doubt.is_some(), "z3's counterexample is none");
+                ensure!(claim.doubt.is_some(), "z3's counterexample is none");
                 Ok(match self.test(&guessed, claim.doubt) {
                     Verdict::TimedOut(_) => Verdict::Unsupported("float arithmetic, which is only tested".into()),
                     verdict => verdict,

@@ -21,6 +21,7 @@ i8, i8 -> {i8, i8} | %r = call {i8, i8} @minicc.umul.wide.i8(i8 %a, i8 %b)
 i8, i8 -> {i8, i8} | %r = call {i8, i8} @minicc.smul.wide.i8(i8 %a, i8 %b)
 i8, i8 -> i12 | %r = call i12 @minicc.pack.i12.i8.i8(i8 %a, i8 %b)
 i16 -> {i8, i8} | %r = call {i8, i8} @minicc.unpack.i8.i8.i16(i16 %a)
+<2 x i8> -> i8 | %x = call {i8, i8} @minicc.unpack.i8.i8.v2i8(<2 x i8> %a); %r = extractvalue {i8, i8} %x, 0
 i8 -> i4 | %r = trunc nuw i8 %a to i4
 i8 -> i4 | %r = trunc nsw i8 %a to i4
 i8 -> i16 | %r = zext nneg i8 %a to i16

@@ -6,12 +6,12 @@ mod planted;
 use anyhow::{Result, ensure};
 use runtime_tests::prove::corpus::{self, WIDTHS};
 use runtime_tests::prove::logic::Solver;
-use runtime_tests::prove::{Case, Finding, Machine, Report, Verdict, rules};
+use runtime_tests::prove::{Case, Finding, Limits, Machine, Report, Verdict, rules};
 use runtime_tests::{Tool, run_trials, trial};
 
 /// Z3 counts its steps, so what it finishes does not depend on the machine or its load.
 const SOLVER: Solver = Solver { steps: 400_000 };
-const ROUNDS: u32 = 3;
+const LIMITS: Limits = Limits { solver: SOLVER, rounds: 3, instructions: 100 };
 
 /// The rules that work only on words, with the widths that those have.
 const ON_WORDS: &[(&str, &[u32])] = &[("carry", &[32, 64]), ("regroup-products", &[32])];
@@ -33,7 +33,7 @@ fn main() {
 
 /// Fails if a step is wrong.
 fn report(cases: &[Case]) -> Result<Report> {
-    let report = Report::of(cases, SOLVER, ROUNDS)?;
+    let report = Report::of(cases, LIMITS, |_| ())?;
     let wrong: String = report.wrong().map(|finding| format!("{finding:#}\n")).collect();
     ensure!(wrong.is_empty(), "{wrong}");
     Ok(report)

@@ -44,8 +44,19 @@ pub fn file(path: &Path) -> Result<Case> {
 /// Those that match a pattern, but for the ones that are meant to be invalid.
 pub fn file_tests(pattern: &str) -> Result<Vec<Case>> {
     let paths = matching(&workspace_root().join("runtime-tests/filetests"), pattern)?;
-    let cases = paths.iter().filter_map(|path| file(path).ok());
+    let cases = paths.iter().filter_map(|path| file(path).ok()).map(for_its_target);
     Ok(cases.filter(|case| !case.text.contains("; ERROR:") && parse(&case.name, &case.text).is_ok()).collect())
+}
+
+/// The tables that force rules are for the tests of the rules.
+fn for_its_target(case: Case) -> Case {
+    let machines = match case.name.split('/').nth(2) {
+        Some("canon" | "rules") => return case,
+        Some("ptx") => vec![Machine::Nvptx64],
+        Some("aarch64") => vec![Machine::Aarch64],
+        _ => vec![Machine::X86_64],
+    };
+    Case { machines, ..case }
 }
 
 /// In a template, `iN` is an integer of the width, `iH` of half of it and `iD` of double. `$N` and `$H` are numbers.

@@ -75,6 +75,8 @@ fn run(script: &str, steps: u64) -> Result<String> {
     file.write_all(script.as_bytes())?;
     let mut command = Tool::Z3.command();
     command.args([format!("rlimit={steps}"), format!("-T:{SECONDS}")]).arg(file.path());
+    // Z3 starts by touching much memory, which takes a third less time in large pages.
+    command.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
     let finished = command.finish_within(Duration::from_secs(2 * SECONDS))?;
     match finished.stdout.lines().next() {
         Some("sat" | "unsat" | "unknown" | "timeout") => Ok(finished.stdout),

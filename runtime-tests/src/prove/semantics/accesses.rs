@@ -6,7 +6,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use ir::{Access, Align, Flags, Function, InstId, Layout, Op, POINTER_BITS, Signedness, Type};
 
-use super::lane::regroup;
+use super::lane::lanes_from;
 use super::memory::{Content, Write};
 use super::{Lane, Lanes, ObjectId, Run, integers};
 use crate::prove::logic::{Question, Role, Term};
@@ -64,8 +64,9 @@ impl Run<'_> {
         let size = unit_size(ty);
         let unit = |at| self.memory.load(self.path.memory, step(pointer, at), size);
         let units: Lanes = (0..ty.store_size()).step_by(size as usize).map(unit).collect();
-        let lanes = &regroup(&units, ty.element_bits())[..ty.lanes() as usize];
-        self.using(lanes)
+        let lanes = self.using(&lanes_from(&units, 0, ty));
+        self.leave_out_mixed_lanes(ty, &lanes);
+        lanes
     }
 
     /// The bits that fill the last byte are zeros, as in the interpreter.
@@ -137,10 +138,12 @@ impl Run<'_> {
         let pointer = self.pick(&[pointer], Role::Choice)[0];
         let (pointer, address) = (self.memory.objects.resolve(pointer), pointer.bits);
         let is_write = Term::truth(used == Use::Write);
-        let covers = |question| Lane::ask(question, &[], POINTER_BITS).bits.distance_from(address).below(size);
+        let covers = |byte: Term| byte.distance_from(address).below(size);
+        let [unmapped, read_only] =
+            [Question::Unmapped, Question::ReadOnly].map(|it| Lane::ask(it, &[], POINTER_BITS).bits);
         let is_outside = |id: ObjectId| match self.memory.objects.get(id) {
             Some(object) => !object.holds(address, size) | is_write & Term::truth(object.is_constant),
-            None => covers(Question::Unmapped) | is_write & covers(Question::ReadOnly) | address.is_zero(),
+            None => covers(word(0)) | covers(unmapped) | is_write & covers(read_only),
         };
         let is_outside =
             Term::any(ObjectId::candidates(pointer).into_iter().map(|id| id.is_that_of(pointer) & is_outside(id)));

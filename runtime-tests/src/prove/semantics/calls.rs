@@ -13,7 +13,7 @@ use super::accesses::is_misaligned;
 use super::{Call, Lane, Lanes, Run};
 use crate::prove::logic::{Question, Role, Term};
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     pub(super) fn call(
         &mut self,
         func: &Function,
@@ -29,11 +29,7 @@ impl Run<'_> {
             Some(Constant::Address(Symbol::Runtime(function), _)) => Some(function.name().as_bytes()),
             _ => module.library_callee(func, inst),
         };
-        let is_callee = |body: &&Function| Some(body.id) == func.as_global(callee);
-        let body =
-            module.functions.iter().find(is_callee).filter(|body| {
-                self.semantics.follows_calls && body.signature.param_types().eq(types[1..].iter().copied())
-            });
+        let body = self.body_at(args[0][0]).filter(|body| body.signature.param_types().eq(types[1..].iter().copied()));
 
         let mut results = if let Some(body) = body {
             self.follow(body, args.split_off(1))?
@@ -47,6 +43,13 @@ impl Run<'_> {
         results.iter_mut().for_each(|lanes| self.apply_range(func.notes.ranges.get(&inst), lanes));
         self.apply_attributes(std::slice::from_ref(&site.signature.result), &mut results)?;
         Ok(results)
+    }
+
+    /// If calls are followed. A function that calls itself gets the body that is being run.
+    fn body_at(&mut self, callee: Lane) -> Option<&'a Function> {
+        let mut bodies = [self.func].into_iter().chain(&self.module.functions).filter(|_| self.semantics.follows_calls);
+        let objects = &mut self.memory.objects;
+        bodies.find(|body| objects.address_of(self.module, Symbol::Global(body.id), 0).is_ok_and(|at| at == callee))
     }
 
     fn follow(&mut self, callee: &Function, args: Vec<Lanes>) -> Result<Vec<Lanes>> {
@@ -77,7 +80,8 @@ impl Run<'_> {
             (b"__umodti3", [Type::I128, Type::I128]) => Op::Binary(BinOp::URem),
             (b"__modti3", [Type::I128, Type::I128]) => Op::Binary(BinOp::SRem),
             _ => {
-                if name == b"strlen" || str::from_utf8(name).is_ok_and(|name| ir::RuntimeFn::named(name).is_some()) {
+                let is_runtime = str::from_utf8(name).is_ok_and(|name| ir::RuntimeFn::named(name).is_some());
+                if is_runtime || name.starts_with(b"llvm.") || matches!(name, b"strlen" | b"memcmp" | b"bcmp") {
                     self.doubts("library functions");
                 }
                 return Ok(None);

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use ir::{BinOp, CastOp, Flags, Function, InstId, MaskOp, Op, Type, UnOp};
 
-use super::lane::regroup;
+use super::lane::lanes_from;
 use super::{Lane, Lanes, Run, integers};
 use crate::prove::logic::{Role, Term};
 
@@ -14,12 +14,9 @@ impl Run<'_> {
         let (width, lanes) = (to.element_bits(), 0..to.lanes() as usize);
         let result = match op {
             Op::Unary(UnOp::Freeze) => self.freeze(&args[0]),
-            Op::Cast(CastOp::Bitcast) => regroup(&args[0], width),
+            Op::Cast(CastOp::Bitcast) => lanes_from(&args[0], 0, to),
             Op::Select => select(&args[0], &args[1], &args[2]),
-            Op::Pack => {
-                let whole = Lane::join(&args.concat());
-                regroup(&[whole.with_bits(whole.bits.zext(to.bits()))], width)
-            }
+            Op::Pack => lanes_from(&args.concat(), 0, to),
             Op::Unpack => return Ok(self.unpack(&args[0], func.results(inst).map(|part| func.ty(part)).collect())),
             Op::ExtractElement => vec![lane_at(&args[0], args[1][0])],
             Op::InsertElement => {
@@ -58,12 +55,12 @@ impl Run<'_> {
     }
 
     fn unpack(&mut self, lanes: &[Lane], parts: Vec<Type>) -> Vec<Lanes> {
-        let mut whole = Lane::join(lanes);
-        if let Some(excess @ 1..) = parts.iter().map(|ty| ty.bits()).sum::<u32>().checked_sub(whole.bits.width()) {
-            whole.bits = self.choice(Role::Choice, excess).above(whole.bits);
+        let (mut lanes, width) = (lanes.to_vec(), lanes.iter().map(|lane| lane.bits.width()).sum::<u32>());
+        if let Some(excess @ 1..) = parts.iter().map(|ty| ty.bits()).sum::<u32>().checked_sub(width) {
+            lanes.push(lanes[lanes.len() - 1].with_bits(self.choice(Role::Choice, excess)));
         }
-        let starts = parts.iter().scan(0, |next, ty| Some(std::mem::replace(next, *next + ty.bits())));
-        starts.zip(&parts).map(|(start, ty)| regroup(&[whole.slice(start, ty.bits())], ty.element_bits())).collect()
+        let part = |next: &mut u32, ty: Type| Some(lanes_from(&lanes, std::mem::replace(next, *next + ty.bits()), ty));
+        parts.into_iter().scan(0, part).collect()
     }
 
     fn with_mask(&mut self, op: MaskOp, args: &[Lanes], from: Type, to: Type) -> Result<Lanes> {
@@ -77,7 +74,7 @@ impl Run<'_> {
             MaskOp::FCmp(predicate) => Op::FCmp(predicate),
             MaskOp::Blend => return Ok(select(&truths, &args[1], &args[2])),
             MaskOp::Bits => {
-                let bits = Lane::join(&truths);
+                let bits = Lane::join(&self.freeze(&truths));
                 return Ok(vec![bits.with_bits(bits.bits.zext(to.bits()))]);
             }
         };

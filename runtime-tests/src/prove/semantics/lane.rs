@@ -46,6 +46,10 @@ impl Lane {
         self.with_bits(self.bits.slice(low, width))
     }
 
+    pub fn bytes(self) -> Lanes {
+        (0..self.bits.width() / 8).map(|index| self.slice(8 * index, 8)).collect()
+    }
+
     /// Lowest first. One poison part spoils the whole.
     pub fn join(parts: &[Self]) -> Self {
         let poison = Term::any(parts.iter().map(|part| part.poison));
@@ -72,15 +76,15 @@ impl Lane {
     }
 }
 
-/// The same bits in lanes of another width, as many as they fill. A lane is poison if any of its bits was.
-pub fn regroup(lanes: &[Lane], width: u32) -> Lanes {
-    let old = lanes[0].bits.width();
+/// The value of type `ty` that starts at a bit of the lanes. Each of its own is poison if any of its bits was.
+pub fn lanes_from(lanes: &[Lane], start: u32, ty: Type) -> Lanes {
     let lane = |start: u32| {
-        let part = |index: u32| {
-            let (from, to) = (start.max(index * old), (start + width).min((index + 1) * old));
-            lanes[index as usize].slice(from - index * old, to - from)
+        let overlap = |next: &mut u32, lane: &Lane| {
+            let low = std::mem::replace(next, *next + lane.bits.width());
+            let (from, to) = (start.max(low), (start + ty.element_bits()).min(*next));
+            Some((from < to).then(|| lane.slice(from - low, to - from)))
         };
-        Lane::join(&(start / old..(start + width).div_ceil(old)).map(part).collect::<Vec<_>>())
+        Lane::join(&lanes.iter().scan(0, overlap).flatten().collect::<Vec<_>>())
     };
-    (0..old * lanes.len() as u32 / width).map(|index| lane(index * width)).collect()
+    (0..ty.lanes()).map(|index| lane(start + index * ty.element_bits())).collect()
 }

@@ -142,7 +142,7 @@ impl Memory {
                 lane.slice(8 * at as u32, 8 * span.size)
             }
             _ if span.size > 1 => return self.read_bytes(state, span),
-            (Content::Value(lane), _) => byte_at(&super::lane::regroup(&[lane], 8), offset),
+            (Content::Value(lane), _) => byte_at(&lane.bytes(), offset),
             (Content::Fill(byte), _) => byte,
             (Content::Copy(from), _) => self.load(before, from.with_bits(from.bits.offset_by(offset)), 1),
             (Content::Junk, _) => junk(span.address),

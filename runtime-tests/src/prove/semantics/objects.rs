@@ -158,7 +158,7 @@ impl Objects {
                 Chunk::Bytes(ref values) => bytes.extend(values.iter().copied().map(byte)),
                 Chunk::Zeros(count) => bytes.extend((0..count).map(|_| byte(0))),
                 Chunk::Address { target, addend, .. } => {
-                    bytes.extend(super::lane::regroup(&[self.address_of(module, Symbol::Global(target), addend)?], 8));
+                    bytes.extend(self.address_of(module, Symbol::Global(target), addend)?.bytes());
                 }
                 Chunk::Difference { .. } => bail!("differences of symbols"),
             }

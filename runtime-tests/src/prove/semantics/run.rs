@@ -10,7 +10,7 @@ use super::{Lane, Lanes, ObjectId, Places};
 use crate::prove::logic::{Question, Role, Term, substitute};
 
 /// A function is too large if it takes more terms or more steps than these.
-const MAX_TERMS: usize = 40_000;
+const MAX_TERMS: usize = 6_000;
 const MAX_STEPS: usize = 10_000;
 
 /// The bits that count calls.
@@ -27,11 +27,13 @@ pub struct Semantics {
     pub undef_spreads: bool,
     /// The runs in which a `memcpy` or `memmove` of a constant length moves poison are left out.
     pub copies_no_poison: bool,
+    /// So are those in which an argument or a load has lanes of less than 32 bits, and only some are poison.
+    pub packs_lanes: bool,
 }
 
 impl Default for Semantics {
     fn default() -> Self {
-        Self { rounds: 3, follows_calls: false, undef_spreads: true, copies_no_poison: false }
+        Self { rounds: 3, follows_calls: false, undef_spreads: true, copies_no_poison: false, packs_lanes: false }
     }
 }
 
@@ -57,6 +59,7 @@ pub type ChoiceKey = (Option<InstId>, u32, u32);
 
 pub struct Run<'a> {
     pub(super) module: &'a Module,
+    pub(super) func: &'a Function,
     pub(super) semantics: Semantics,
     pub memory: Memory,
     /// After the run, of those that return.
@@ -80,10 +83,11 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// `places` is shared with the runs that this one is compared with.
-    pub fn of(module: &'a Module, func: &Function, semantics: Semantics, places: Places) -> Result<Self> {
+    pub fn of(module: &'a Module, func: &'a Function, semantics: Semantics, places: Places) -> Result<Self> {
         let never = Term::truth(false);
         let mut run = Self {
             module,
+            func,
             semantics,
             memory: Memory::new(places),
             path: Path { reached: !never, memory: MemoryId::START, calls: Term::number(COUNTER_BITS, 0) },
@@ -110,7 +114,15 @@ impl<'a> Run<'a> {
         if ty.element().is_ptr() {
             self.left_out = self.left_out | Term::any(lanes.iter().map(|lane| Places::is_on_stack(lane.bits)));
         }
+        self.leave_out_mixed_lanes(ty, &lanes);
         lanes
+    }
+
+    pub(super) fn leave_out_mixed_lanes(&mut self, ty: Type, lanes: &[Lane]) {
+        if self.semantics.packs_lanes && ty.element_bits() < u32::BITS {
+            let is_mixed = Term::any(lanes.iter().map(|lane| lane.poison ^ lanes[0].poison));
+            self.left_out = self.left_out | self.path.reached & is_mixed;
+        }
     }
 
     /// Counts a step of work.
