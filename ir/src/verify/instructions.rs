@@ -193,6 +193,11 @@ impl Verifier<'_> {
                     None => Ok(()),
                 }
             }
+            Op::InlineAsm(asm) => {
+                let mut operands = func.asms[asm].operands().filter(|operand| operand.has_argument()).zip(args);
+                let are_pointers = operands.all(|(operand, &arg)| !operand.is_indirect || func.ty(arg).is_ptr());
+                self.require(are_pointers, inst, "an indirect operand must be a pointer")
+            }
             Op::Call(call) | Op::Invoke(call) => self.check_call(inst, &func.calls[call]),
             Op::Intrinsic(Intrinsic::Prefetch | Intrinsic::ObjectSize) => {
                 self.require(are_ints(&args[1..]), inst, NOT_CONSTANT)

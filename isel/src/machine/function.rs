@@ -138,6 +138,8 @@ pub struct FrameNeeds {
     pub no_red_zone: bool,
     /// The registers that the function's convention takes out of the prologue's care.
     pub unsaved: RegSet,
+    /// Those that the body gives back itself. A prologue saves them only for the unwinder's sake.
+    pub kept: RegSet,
     pub protection: Protection,
     pub calls_returns_twice: bool,
 }

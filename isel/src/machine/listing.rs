@@ -59,7 +59,7 @@ impl<T: Native> Listing<T> {
         let FrameNeeds { slot_bytes, spill_bytes, outgoing_bytes, .. } = machine.frame;
         FrameNeeds::check([slot_bytes, spill_bytes, outgoing_bytes].map(u64::from).iter().sum(), machine.loc)?;
         let has_marks = machine.frame.protection.contains(Protection::BRANCH_TARGETS);
-        let marked = has_marks.then(|| machine.indirect_targets()).unwrap_or_default();
+        let marked = if has_marks { machine.indirect_targets() } else { Default::default() };
         let mut writer = Writer::<T> {
             marks_returns: has_marks && machine.frame.calls_returns_twice,
             frame: T::Frame::new(&machine.frame, machine.written.intersection(T::saved_by_frame(&machine.frame))),

@@ -23,6 +23,8 @@ pub struct Frame {
     has_record: bool,
     is_floating: bool,
     signs_link: bool,
+    /// Loading the saved half of one of these would clear the other, which the body has put back.
+    kept: RegSet,
     /// From the lowest up, one or two registers in each 16 bytes.
     saved: SmallVec<[SmallVec<[PhysReg; 2]>; 8]>,
     /// What the first store takes from the stack pointer, and what is taken after the last.
@@ -61,6 +63,7 @@ impl isel::Frame<Encoding> for Frame {
             has_record,
             is_floating,
             signs_link,
+            kept: needs.kept,
             saved,
             pushed,
             reserved,
@@ -111,7 +114,11 @@ impl isel::Frame<Encoding> for Frame {
         }
         for (index, regs) in self.saved.iter().enumerate().rev() {
             let popping = Address { mode: AddressMode::PostIndexed, ..Address::at(SP).plus(self.pushed) };
-            transfer(&mut code, Direction::Restore, regs, if index == 0 { popping } else { save_place(index) });
+            if !self.kept.contains(regs[0]) {
+                transfer(&mut code, Direction::Restore, regs, if index == 0 { popping } else { save_place(index) });
+            } else if index == 0 {
+                code.add_constant(SP.into(), SP.into(), self.pushed);
+            }
         }
         // There is no red zone, so the saved values are gone.
         if self.pushed > 0 {

@@ -48,7 +48,7 @@ impl isel::Frame<Encoding> for Frame {
         let is_leaf = !needs.has_calls && !needs.is_dynamic;
         let fits_unreserved = needs.slot_bytes + needs.spill_bytes == 0 || size <= RED_ZONE && !needs.no_red_zone;
         let reserved = if is_leaf && fits_unreserved { 0 } else { size };
-        let scratch = if needs.unsaved.contains(R11) { RAX } else { R11 };
+        let scratch = if needs.kept.contains(R11) { RAX } else { R11 };
         Self { has_frame_pointer, saved, reserved, slots_depth, spills_depth, outgoing_bytes, align, scratch }
     }
 

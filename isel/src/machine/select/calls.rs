@@ -35,7 +35,7 @@ impl<T: Native> Selector<'_, T> {
     pub fn receive_params(&mut self) -> Result<()> {
         let (func, plan) = (self.func, T::plan_call(self, &self.func.signature));
         plan.check(&func.signature, self.machine.loc)?;
-        self.machine.frame.unsaved = plan.kept.union(plan.destroyed);
+        (self.machine.frame.unsaved, self.machine.frame.kept) = (plan.destroyed, plan.kept);
         self.settle_frame_for_assembly()?;
         let params = leaves(&func.signature.params, func.params());
         let mut fixed = Fixed::new();
@@ -158,9 +158,9 @@ impl<T: Native> Selector<'_, T> {
         let mut args = leaves(&site.signature.params, func.args(call)[1..].iter().copied());
         self.drop_forwarded_copies(&mut args, &mut plan, own);
         let keeps_enough = !plan.is_refused && own.kept.is_empty() && plan.destroyed.without(own.destroyed).is_empty();
-        let fits = || self.returns_alike(call, site, ret, &plan, own) && self.fits_own_arguments(&plan, own);
         // The verifier has seen that a `musttail` call has our own signature.
-        if !keeps_enough || site.tail != Tail::Must && !fits() {
+        let fits = || site.tail == Tail::Must || self.fits_own_arguments(&plan, own);
+        if !keeps_enough || !self.returns_alike(call, site, ret, &plan, own) || !fits() {
             return Ok(false);
         }
 

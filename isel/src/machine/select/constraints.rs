@@ -71,10 +71,10 @@ pub(super) struct Bindings<'a> {
     pub popped: u8,
 }
 
-/// The general registers are `r`, and `g` and `X` stand for several codes.
+/// All that one alternative of a constraint allows.
 fn choices<T: Native>(constraint: &Constraint, alternative: usize) -> Vec<Choice> {
     let any_number = Choice::Number(|_| true);
-    let meaning = |code| match code {
+    let meaning = |code: &str| match code {
         "n" => vec![any_number],
         "s" => vec![Choice::Symbol],
         "i" => vec![any_number, Choice::Symbol],
@@ -82,7 +82,8 @@ fn choices<T: Native>(constraint: &Constraint, alternative: usize) -> Vec<Choice
         "p" => vec![Choice::Pointer],
         "g" => vec![any_number, Choice::Symbol, Choice::Memory, Choice::Registers(RegSet::ALL.in_bank(Bank::Int))],
         "X" => vec![any_number, Choice::Symbol, Choice::Memory, Choice::Registers(RegSet::ALL)],
-        _ => Vec::from_iter(T::choice(&code.starts_with('{').then(|| code.to_lowercase()).unwrap_or(code.to_owned()))),
+        _ if code.starts_with('{') => Vec::from_iter(T::choice(&code.to_lowercase())),
+        _ => Vec::from_iter(T::choice(code)),
     };
     constraint.codes(alternative).flat_map(meaning).collect()
 }
