@@ -60,8 +60,7 @@ pub(super) fn apply<E>(machine: &mut MachineFunction<E>, scratch: RegSet) {
 }
 
 fn is_small(frame: &FrameNeeds) -> bool {
-    let outgoing = frame.outgoing_align.round_up(frame.outgoing_bytes.into());
-    !frame.is_dynamic && u64::from(frame.slot_bytes) + u64::from(frame.spill_bytes) + outgoing <= MAX_FRAME_BYTES
+    !frame.is_dynamic && frame.bytes() <= MAX_FRAME_BYTES
 }
 
 fn needs_frame<E>(inst: &Inst<E>, scratch: RegSet) -> bool {

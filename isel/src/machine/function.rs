@@ -150,6 +150,12 @@ impl FrameNeeds {
     /// The stack's guard is at least this large, so a frame must touch memory at least this often.
     pub const PAGE: i32 = 4096;
 
+    /// Of all areas together.
+    pub fn bytes(&self) -> u64 {
+        let outgoing = self.outgoing_align.round_up(self.outgoing_bytes.into());
+        u64::from(self.slot_bytes) + u64::from(self.spill_bytes) + outgoing
+    }
+
     /// Whether the stack pointer, which calls leave at `stack_align`, is at an unknown distance from the frame's top. The
     /// frame pointer must then serve in its place.
     pub fn is_floating(&self, stack_align: Align) -> bool {

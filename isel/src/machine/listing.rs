@@ -56,8 +56,7 @@ impl<T: Native> Listing<T> {
         frames: Option<Frames>,
         options: &Options,
     ) -> Result<Self> {
-        let FrameNeeds { slot_bytes, spill_bytes, outgoing_bytes, .. } = machine.frame;
-        FrameNeeds::check([slot_bytes, spill_bytes, outgoing_bytes].map(u64::from).iter().sum(), machine.loc)?;
+        FrameNeeds::check(machine.frame.bytes(), machine.loc)?;
         let has_marks = machine.frame.protection.contains(Protection::BRANCH_TARGETS);
         let marked = if has_marks { machine.indirect_targets() } else { Default::default() };
         let mut writer = Writer::<T> {

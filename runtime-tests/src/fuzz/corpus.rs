@@ -54,7 +54,7 @@ impl Corpus {
 
     /// Adds what clang makes of one in `stride` of the project's C, C++ and CUDA files, each with flags of its own.
     pub fn add_from_clang(&mut self, stride: usize) -> Result<()> {
-        let sources = in_workspace(&["benches/**/*.c", "tests/**/*.c", "runtime-tests/tests/**/*.c*"])?;
+        let sources = in_workspace(&["benches/**/*.c", "tests/**/*.c*", "runtime-tests/tests/**/*.c*"])?;
         let mut modules = Vec::new();
         for (source, (cpu, flags)) in sources.iter().step_by(stride).zip(C_FLAGS.into_iter().cycle()) {
             // Some files are for one CPU only, or need flags from their own tests.

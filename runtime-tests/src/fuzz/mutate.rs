@@ -27,6 +27,7 @@ impl<'a> Mutator<'a> {
             (5, Self::change_operand),
             (4, Self::change_number),
             (4, Self::change_to_sibling),
+            (2, Self::change_string),
             (2, Self::change_name),
             (2, Self::change_token),
             (3, Self::change_line),
@@ -144,6 +145,19 @@ impl<'a> Mutator<'a> {
             text.0[row][index] = graft::sibling(&mut self.rng, &text.0[row][index])?;
             Some(())
         })
+    }
+
+    /// Changes a part of a list of constraints, of an assembly template, of a data layout or of any other string.
+    fn change_string(&mut self, text: &mut Text) -> Option<()> {
+        const PARTS: &str = "r =r =&r =*m *m m x =x w =w f =f h l i n X g 0 1 {ax} ={dx} ={x0} {v8} ={@ccz} t =t u \
+            ~{rsp} ~{x30} rm $0 $1 ${0:k} ${1:w} ${9:c} ${:uid} $( \\0A \\22 i64:8 i32:512 f64:1024 v128:8 S8 +avx2";
+        let (row, index) = self.place(text, |line, index| line[index].starts_with('"') && line[index].len() > 1)?;
+        let mut parts: Vec<_> = text.0[row][index].trim_matches('"').split_inclusive([',', ' ', '-']).collect();
+        let (at, part) = (self.rng.usize(..=parts.len()), self.rng.choice(Vec::from_iter(PARTS.split(' ')))?);
+        let separator = parts.get(at).map_or("", |old| old.trim_start_matches(|it| !", -".contains(it)));
+        parts.splice(at..parts.len().min(at + 1), [part, separator]);
+        text.0[row][index] = format!("\"{}\"", parts.concat()).into();
+        Some(())
     }
 
     /// Makes a use name another block, value, global, attribute group or metadata node.

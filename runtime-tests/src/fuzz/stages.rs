@@ -42,7 +42,7 @@ pub fn run_stages(case: &Case, tell: &mut dyn FnMut(Progress)) {
     stages.run("optimizer", "--emit=ir", |_| {
         let mut module = module.clone();
         Compiler::default().canonicalize(&mut module);
-        Ok(ir::text::print(&module))
+        Ok((ir::text::print(&module), ir::text::print_graph(&module)))
     });
     for arch in [Arch::X86_64, Arch::AArch64, Arch::Nvptx64] {
         let module = without_foreign_attributes(&module, arch);

@@ -65,7 +65,7 @@ impl CallPlan {
                 format_args!("the calling convention '{}' with this signature on this target", signature.convention);
             return Err(Diagnostic::unsupported(loc, what));
         }
-        FrameNeeds::check(self.stack_bytes, loc)
+        FrameNeeds::check(self.stack_align.round_up(self.stack_bytes.max(1)), loc)
     }
 
     /// Has the callee give back `regs`, but for those that hold results.
