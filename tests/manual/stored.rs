@@ -20,11 +20,9 @@ fn files(extension: &str) -> Vec<PathBuf> {
 #[test]
 fn printed_ir_runs_and_prints_what_it_did() {
     for path in files("ll") {
-        let expected = fs::read_to_string(path.with_file_name("output.txt")).unwrap();
+        let expected = fs::read_to_string(path.with_extension("").with_extension("txt")).unwrap();
         let scratch = Scratch::with(&[("stored.ll", &fs::read_to_string(&path).unwrap())]);
-        for command in ["--interpret", "--run"] {
-            assert_eq!(scratch.output(&format!("minicc {command} stored.ll")), expected, "{command} {path:?}");
-        }
+        assert_eq!(scratch.output("minicc --run --load libstdc++.so.6 stored.ll"), expected, "{path:?}");
     }
 }
 

@@ -1,9 +1,4 @@
-// The source of each release's stored IR. In a new folder:
-//
-//   minicc -O0 --emit=ir ../sample.c -o read.ll
-//   minicc --emit=combined ../sample.c -o combined.ll
-//   gcc ../sample.c -o /tmp/sample && /tmp/sample >output.txt
-//   minicc --calibrate -o calibrated.toml
+// Arithmetic, aggregates, vectors and control flow, for a release's stored IR.
 
 #include <stdarg.h>
 #include <stdio.h>
