@@ -15,6 +15,7 @@ pub(crate) mod section;
 pub(crate) mod sparse;
 pub(crate) mod spelling;
 
+mod relocatable;
 mod unwind;
 
 use ir::{Diagnostic, Global};

@@ -1,11 +1,11 @@
 //! `.eh_frame`: the table by which debuggers, profilers and exceptions walk the stack.
 
 use cranelift_entity::EntityRef;
+use gimli::Register;
 use gimli::write::{
-    Address, CallFrameInstruction, CommonInformationEntry, EhFrame, EndianVec, FrameDescriptionEntry, FrameTable,
-    RelocateWriter, Relocation, RelocationTarget,
+    Address, CallFrameInstruction, CommonInformationEntry, EhFrame, FrameDescriptionEntry, FrameTable, Relocation,
+    RelocationTarget,
 };
-use gimli::{LittleEndian, Register};
 use ir::Align;
 use isel::code::Unwind;
 
@@ -13,6 +13,7 @@ use super::architecture::Frames;
 use super::exceptions::{Links, NEAR, THROUGH_SLOT};
 use super::image::{Contents, Fixup, Place};
 use super::plan::SectionId;
+use super::relocatable::Relocatable;
 use super::section::{Section, SectionKind};
 
 /// A function.
@@ -40,9 +41,9 @@ pub fn table(frames: &Frames, functions: &[Entry]) -> Contents<'static> {
         table.add_fde(common, entry);
     }
 
-    let mut out = EhFrame(Writer { bytes: EndianVec::new(LittleEndian), fixups: Vec::new() });
+    let mut out = EhFrame(Relocatable::default());
     table.write_eh_frame(&mut out).expect("unwind rules are aligned as their architecture says");
-    let (bytes, fixups) = (out.0.bytes.into_vec(), out.0.fixups);
+    let (bytes, fixups) = (out.0.bytes.into_vec(), out.0.relocations.into_iter().map(fixup).collect());
     let section = Section { kind: SectionKind::Unwind, ..Section::named(".eh_frame") };
     Contents { size: bytes.len() as u64, bytes, align: Align::at_least(8), fixups, ..Contents::new(section) }
 }
@@ -75,25 +76,8 @@ fn instruction(rule: Unwind) -> CallFrameInstruction {
     }
 }
 
-struct Writer {
-    bytes: EndianVec<LittleEndian>,
-    fixups: Vec<Fixup>,
-}
-
-impl RelocateWriter for Writer {
-    type Writer = EndianVec<LittleEndian>;
-
-    fn writer(&self) -> &Self::Writer {
-        &self.bytes
-    }
-
-    fn writer_mut(&mut self) -> &mut Self::Writer {
-        &mut self.bytes
-    }
-
-    fn relocate(&mut self, relocation: Relocation) {
-        let RelocationTarget::Symbol(index) = relocation.target else { unreachable!("only places are referred to") };
-        let place = Place { section: SectionId::new(index), offset: relocation.addend as u64, size: 0 };
-        self.fixups.push(Fixup::distance(relocation.offset as u64, relocation.size, place));
-    }
+fn fixup(relocation: Relocation) -> Fixup {
+    let RelocationTarget::Symbol(index) = relocation.target else { unreachable!("only places are referred to") };
+    let place = Place { section: SectionId::new(index), offset: relocation.addend as u64, size: 0 };
+    Fixup::distance(relocation.offset as u64, relocation.size, place)
 }

@@ -8,8 +8,8 @@ mod entries;
 use std::fmt::Write;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use gimli::write::{EndianVec, RelocateWriter, Relocation, RelocationTarget, Sections};
-use gimli::{LittleEndian, SectionId};
+use gimli::SectionId;
+use gimli::write::{Relocation, RelocationTarget, Sections};
 use indexmap::IndexMap;
 use ir::{Diagnostic, GlobalId, Loc, Module, Result};
 use isel::code::{MachineCode, Via};
@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 use self::entries::{CodeAddress, Entries, LineTable};
 use super::image::{Contents, Encoding, Fixup, Image, Target};
+use super::relocatable::Relocatable;
 use super::section::{Section, SectionFlags, SectionKind};
 use super::spelling::{push_bytes, push_directive};
 
@@ -37,7 +38,7 @@ pub fn add_to_image(image: &mut Image, module: &Module, code: &SecondaryMap<Glob
     units.iter().for_each(|(&unit, functions)| entries.add_unit(unit, functions));
 
     let mut placed = FxHashMap::default();
-    for (id, Writer { bytes, relocations }) in write(&mut entries)? {
+    for (id, Relocatable { bytes, relocations }) in write(&mut entries)? {
         let fixup = |Relocation { offset, target, addend, .. }| {
             let (encoding, section, start) = match target {
                 RelocationTarget::Section(section) => (Encoding::Offset, placed[&section], 0),
@@ -73,7 +74,7 @@ pub fn add_to_assembly(text: &mut String, module: &Module, functions: &[(GlobalI
     }
     text.insert_str(0, &files);
 
-    for (id, Writer { bytes, mut relocations }) in write(&mut entries)? {
+    for (id, Relocatable { bytes, mut relocations }) in write(&mut entries)? {
         let flags = if id == SectionId::DebugStr { "\"MS\",@progbits,1" } else { "\"\",@progbits" };
         _ = writeln!(text, "\n\t.section\t{},{flags}", id.name());
         if id == SectionId::DebugLine {
@@ -97,32 +98,9 @@ pub fn add_to_assembly(text: &mut String, module: &Module, functions: &[(GlobalI
     Ok(())
 }
 
-fn write(entries: &mut Entries) -> Result<[(SectionId, Writer); SECTIONS.len()]> {
-    let empty = || Writer { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() };
-    let mut sections = Sections::new(empty());
+fn write(entries: &mut Entries) -> Result<[(SectionId, Relocatable); SECTIONS.len()]> {
+    let mut sections = Sections::new(Relocatable::default());
     let failure = |error| Diagnostic::new(Loc::UNKNOWN, format!("cannot write the debug information: {error}"));
     entries.dwarf.write(&mut sections).map_err(failure)?;
-    Ok(SECTIONS.map(|id| (id, std::mem::replace(sections.get_mut(id).expect("gimli writes it"), empty()))))
-}
-
-#[derive(Clone)]
-struct Writer {
-    bytes: EndianVec<LittleEndian>,
-    relocations: Vec<Relocation>,
-}
-
-impl RelocateWriter for Writer {
-    type Writer = EndianVec<LittleEndian>;
-
-    fn writer(&self) -> &Self::Writer {
-        &self.bytes
-    }
-
-    fn writer_mut(&mut self) -> &mut Self::Writer {
-        &mut self.bytes
-    }
-
-    fn relocate(&mut self, relocation: Relocation) {
-        self.relocations.push(relocation);
-    }
+    Ok(SECTIONS.map(|id| (id, std::mem::take(sections.get_mut(id).expect("gimli writes it")))))
 }
