@@ -28,7 +28,7 @@ Long options also take a single dash, as those of llc do. The usual flags of cc 
 #[command(group = ArgGroup::new("action").args(["assembly", "object", "filetype", "emit", "run", "interpret", "measure", "calibrate"]))]
 #[command(group = ArgGroup::new("execution").args(["run", "interpret", "measure"]).conflicts_with("output"))]
 pub struct Arguments {
-    /// IR, C, CUDA, assembly, objects and libraries; none or - is IR from standard input
+    /// IR, C, C++, CUDA, assembly, objects and libraries; none or - is IR from standard input
     #[arg(value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
     /// The inputs again, in their places among the flags of `cc`.

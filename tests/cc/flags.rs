@@ -59,7 +59,7 @@ fn outputs_are_named_as_by_cc(scratch: &Scratch) {
 }
 
 fn dependency_files(scratch: &Scratch) {
-    scratch.output("mkdir out; : > empty.S");
+    scratch.output("mkdir out; : > empty.S; cp answer.c plus.cpp");
     for (flags, file, rule) in [
         ("-MM answer.c -o rules", "rules", "answer.o: answer.c answer.h\n"),
         ("-MMD -c answer.c", "answer.d", "answer.o: answer.c answer.h\n"),
@@ -68,6 +68,8 @@ fn dependency_files(scratch: &Scratch) {
         ("-Wp,-MMD,deps -c answer.c -o out/a.o", "deps", "out/a.o: answer.c answer.h\n"),
         ("-MMD -shared answer.c empty.S -o lib.so", "lib.d", "lib.so: answer.c answer.h\nlib.so: empty.S\n"),
         ("-MMD -shared empty.S answer.c -o lib.so", "lib.d", "lib.so: empty.S\nlib.so: answer.c answer.h\n"),
+        ("-MMD -c plus.cpp -o out/c.o", "out/c.d", "out/c.o: plus.cpp answer.h\n"),
+        ("-MMD -shared empty.S plus.cpp -o lib.so", "lib.d", "lib.so: empty.S\nlib.so: plus.cpp answer.h\n"),
         ("-MMD -c empty.S -o out/b.o", "out/b.d", "out/b.o: empty.S\n"),
     ] {
         assert_eq!(scratch.output(&format!("minicc {flags} && grep . {file}")), rule, "{flags}");

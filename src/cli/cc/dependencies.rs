@@ -19,7 +19,8 @@ pub fn named_file(words: &Words) -> Option<&OsStr> {
 /// Where the rules for this input go, if they are wanted.
 pub fn file(input: &Input, arguments: &Arguments) -> Option<PathBuf> {
     let words = &arguments.cc;
-    let is_preprocessed = matches!(input.language, Language::C | Language::Cuda | Language::AssemblerWithCpp);
+    let is_preprocessed =
+        matches!(input.language, Language::C | Language::Cxx | Language::Cuda | Language::AssemblerWithCpp);
     let is_wanted = words.has_any(&["-MD", "-MMD"]) || words.has_any_starting(&THROUGH_PREPROCESSOR);
     let path = || named_file(words).map_or_else(|| target(input, arguments).with_extension("d"), PathBuf::from);
     (is_preprocessed && is_wanted).then(path)
