@@ -50,6 +50,8 @@ impl BodyPrinter<'_, '_> {
     fn clause(&mut self, clause: Clause) -> String {
         match clause {
             Clause::Catch(ty) => format!(" catch {}", self.typed(ty)),
+            // LLVM reads `[]` as poison.
+            Clause::Filter([]) => " filter [0 x ptr] zeroinitializer".into(),
             Clause::Filter(types) => format!(" filter [{} x ptr] [{}]", types.len(), self.typed_list(types)),
         }
     }
