@@ -388,6 +388,12 @@ fn misused_symbols_are_errors() {
     refuses("'@f' is the name of two globals", |body, _| body.module().declare_data("f"));
     refuses("'llvm.trap' cannot be a symbol's name", |body, _| body.module().declare_data("llvm.trap"));
     refuses("a symbol belongs to another module", |body, _| body.address(ModuleBuilder::new().declare_data("d")));
+    refuses("the function belongs to another module", |body, _| std::mem::take(body.module()));
+    refuses("the function belongs to another module", |body, _| {
+        *body.module() = ModuleBuilder::new();
+        let other = body.module().declare_function("g", &Signature::new(&[], None));
+        body.module().define_function(other).ret(None);
+    });
     refuses("an i8 or an i16 must be passed as an i32", |body, _| {
         body.module().declare_function("g", &Signature::new(&[Type::I8], None))
     });

@@ -16,8 +16,8 @@ use super::{Misuse, ModuleBuilder, Owner, Type, require};
 /// [`ret`](Self::ret) and [`trap`](Self::trap). One that is empty and that nothing goes to is dropped.
 pub struct FunctionBuilder<'module> {
     module: &'module mut ModuleBuilder,
-    /// Among the module's. `None` after a misuse.
-    body: Option<usize>,
+    /// Where the body is among the module's. `None` after a misuse.
+    index: Option<usize>,
     pub(super) owner: Owner,
 }
 
@@ -39,8 +39,9 @@ pub struct Variable {
 }
 
 impl<'module> FunctionBuilder<'module> {
-    pub(super) fn new(module: &'module mut ModuleBuilder, body: Option<usize>) -> Self {
-        Self { module, body, owner: Owner::fresh() }
+    pub(super) fn new(module: &'module mut ModuleBuilder, index: Option<usize>) -> Self {
+        let owner = index.map_or_else(Owner::fresh, |index| module.bodies[index].owner);
+        Self { module, index, owner }
     }
 
     /// The module, to declare or define other symbols on the way.
@@ -62,14 +63,14 @@ impl<'module> FunctionBuilder<'module> {
 
     /// The block that instructions go to now.
     pub fn current_block(&self) -> Block {
-        Block(self.owner, self.body.map(|body| self.module.bodies[body].current))
+        Block(self.owner, self.index().map(|index| self.module.bodies[index].current))
     }
 
     /// Makes later instructions go to the end of this block.
     #[track_caller]
     pub fn switch_to(&mut self, block: Block) {
-        if let Some((body, block)) = self.body.zip(self.attempt(|site| site.block(block))) {
-            self.module.bodies[body].current = block;
+        if let Some((index, block)) = self.index().zip(self.attempt(|site| site.block(block))) {
+            self.module.bodies[index].current = block;
         }
     }
 
@@ -107,13 +108,19 @@ impl<'module> FunctionBuilder<'module> {
         self.store(value, variable.slot);
     }
 
+    /// `None` too if another module has been put in the place that [`Self::module`] lends.
+    fn index(&self) -> Option<usize> {
+        self.index.filter(|&index| self.module.bodies.get(index).is_some_and(|body| body.owner == self.owner))
+    }
+
     /// Runs a step, unless there has been a misuse.
     #[track_caller]
     pub(super) fn attempt<T>(&mut self, step: impl FnOnce(&mut Site) -> Result<T, Misuse>) -> Option<T> {
-        let (index, owner) = (self.body?, self.owner);
-        let loc = self.module.callers.note(Some(&self.module.bodies[index].name));
+        let (index, owner) = (self.index(), self.owner);
+        let loc = self.module.callers.note(index.map(|index| &self.module.bodies[index].name));
         self.module.attempt(loc, |module| {
-            let Body { func, current, .. } = &mut module.bodies[index];
+            let Body { func, current, .. } =
+                &mut module.bodies[index.ok_or("the function belongs to another module")?];
             step(&mut Site { build: Builder::at_end(func, *current, loc), symbols: &module.symbols, owner })
         })
     }
@@ -169,6 +176,7 @@ pub(super) struct Body {
     func: ir::Function,
     name: Arc<str>,
     current: BlockId,
+    owner: Owner,
 }
 
 impl Body {
@@ -177,7 +185,7 @@ impl Body {
         let mut func = ir::Function::new(id, signature);
         let (entry, current) = (func.entry(), func.add_block());
         Builder::at_end(&mut func, entry, loc).jump(current);
-        Self { func, name: String::from_utf8_lossy(name).into(), current }
+        Self { func, name: String::from_utf8_lossy(name).into(), current, owner: Owner::fresh() }
     }
 
     pub fn finish(self) -> ir::Result<ir::Function> {
