@@ -2,12 +2,14 @@
 
 #![allow(unsafe_code)]
 
+use std::env::consts::ARCH;
 use std::fmt;
 use std::path::Path;
 
 use ir::{Diagnostic, GlobalKind};
 
 use crate::driver::Driver;
+use crate::triple::Arch;
 use crate::typed::spelling;
 use crate::{Error, Function, FunctionType, Module, Options};
 
@@ -32,11 +34,13 @@ pub struct Jit {
 pub struct ModuleHandle(targets::jit::ModuleId);
 
 impl Jit {
-    /// A JIT without modules. The options' target, if they name one, must be the host's.
+    /// A JIT without modules. The options' target and CPU, if they name any, must be of the host's family.
     pub fn new(options: &Options) -> Result<Self, Error> {
-        let driver = options.driver()?;
-        driver.check_host()?;
-        Ok(Self { inner: targets::jit::Jit::new([]), driver })
+        let arch = options.driver()?.arch();
+        if Arch::host() != Some(arch) {
+            return Err(Error::new(format!("code for {arch} cannot run on this {ARCH} host")));
+        }
+        Ok(Self { inner: targets::jit::Jit::new([]), driver: options.driver_for(Some(arch.to_string()))? })
     }
 
     /// Lets later modules call a function of the host. To declare it with another signature is then an error.

@@ -152,8 +152,24 @@ fn the_target_is_chosen_and_must_be_the_modules() {
     }
     let error = minicc::compile_to_assembly(parse("target triple = \"x86_64-linux-gnu\""), &options).unwrap_err();
     assert!(error.to_string().contains("made for 'x86_64-linux-gnu', but the target is 'nvptx64'"), "{error}");
-    options.target = Some(Target::AArch64);
-    assert!(Jit::new(&options).unwrap_err().to_string().contains("code for aarch64 cannot run on this x86_64 host"));
+}
+
+#[test]
+fn the_jit_is_only_for_the_host() {
+    for (target, cpu, name) in [
+        (Some(Target::AArch64), None, "aarch64"),
+        (Some(Target::Nvptx64), None, "nvptx64"),
+        (None, Some("sm_90"), "nvptx64"),
+    ] {
+        let mut options = Options::default();
+        (options.target, options.cpu) = (target, cpu.map(str::to_owned));
+        let error = Jit::new(&options).unwrap_err();
+        assert_eq!(error.to_string(), format!("error: code for {name} cannot run on this x86_64 host"));
+    }
+    for triple in ["aarch64-linux-gnu", "nvptx64-nvidia-cuda"] {
+        let error = add(&mut new_jit(), &format!("target triple = \"{triple}\"")).unwrap_err().to_string();
+        assert!(error.contains(&format!("made for '{triple}', but the target is 'x86_64'")), "{error}");
+    }
 }
 
 #[test]
