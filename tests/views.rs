@@ -33,7 +33,9 @@ type Test = (&'static str, &'static [Tool], fn(&Scratch));
 const TESTS: &[Test] = &[
     ("dot_draws_the_edges_and_the_names", &[Tool::Dot], dot_draws_the_edges_and_the_names),
     ("the_page_ties_ir_decisions_and_code", &[], the_page_ties_ir_decisions_and_code),
+    ("the_page_ties_inlined_code_that_has_lines", &[Tool::Clang], the_page_ties_inlined_code_that_has_lines),
     ("the_page_escapes_its_input_and_loads_nothing", &[], the_page_escapes_its_input_and_loads_nothing),
+    ("the_page_lists_unprintable_names_as_escapes", &[], the_page_lists_unprintable_names_as_escapes),
     ("the_help_fits_two_screens", &[], the_help_fits_two_screens),
     ("bash_completes_options_and_values", &[], bash_completes_options_and_values),
 ];
@@ -80,6 +82,17 @@ fn the_page_ties_ir_decisions_and_code(scratch: &Scratch) {
     }
 }
 
+fn the_page_ties_inlined_code_that_has_lines(scratch: &Scratch) {
+    let source = "typedef volatile signed char *bytes;
+        static long pick(int first, bytes a, bytes b) { signed char x = *a, y = *b; return first ? x : y; }
+        long outer(int first, bytes a, bytes b) { return pick(first, a, b) + 1; }";
+    std::fs::write(scratch.path("f.c"), source).unwrap();
+    let page = scratch.output("minicc -g --emit=html f.c");
+    let (before, _) = page.split_once("<h3>unmerge-select").unwrap();
+    let place = &before[before.rfind("data-at").unwrap()..];
+    assert!(page.split("<article>").skip(1).all(|column| column.contains(place)), "{place} in {page}");
+}
+
 fn the_page_escapes_its_input_and_loads_nothing(scratch: &Scratch) {
     // Neither assembly nor PTX can spell the name of such an external function.
     scratch.output("sed -i 's/^define/define internal/' '<img>.ll'");
@@ -91,6 +104,11 @@ fn the_page_escapes_its_input_and_loads_nothing(scratch: &Scratch) {
         ["<img", "<script", "</pre>", "src=", "url(", "http:", "https:"].map(|it| page.matches(it).count()),
         [0, 1, 3, 0, 0, 0, 0]
     );
+}
+
+fn the_page_lists_unprintable_names_as_escapes(scratch: &Scratch) {
+    std::fs::write(scratch.path("f.ll"), r#"define void @"a\0A\E2\80\AEb"() { ret void }"#).unwrap();
+    assert!(scratch.output("minicc --emit=html f.ll").contains(r"<span>a\n\u{202e}b</span>"));
 }
 
 fn the_help_fits_two_screens(scratch: &Scratch) {

@@ -45,6 +45,7 @@ pub fn render(driver: &Driver, title: &str, module: &mut Module) -> Result<Strin
         let decisions = decisions.remove(&*name).unwrap_or_default();
         let taken = decisions.iter().filter(|decision| decision.taken).count();
         let count = if decisions.is_empty() { String::new() } else { format!("{taken}/{}", decisions.len()) };
+        let name = name.escape_debug().to_string();
         links += &format!(r##"<a href="#f{index}"><span>{}</span><small>{count}</small></a>"##, escape(&name));
         sections += &format!("<section id=\"f{index}\">{}</section>\n", columns(driver, stages, &decisions));
     }

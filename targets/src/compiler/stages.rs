@@ -30,12 +30,13 @@ impl Compiler {
         let canonical: FxHashMap<_, _> =
             copy.functions.iter().map(|func| (&copy.globals[func.id].name, func)).collect();
         let stages = |func: &Function, cx: &Context, code| {
-            let before = canonical.get(&cx.module.globals[func.id].name).map(|func| trace_function(&copy, func));
+            let before =
+                canonical.get(&cx.module.globals[func.id].name).map(|func| in_text(trace_function(&copy, func), func));
             Stages {
                 function: func.id,
                 canonical: before.unwrap_or_default(),
-                combined: trace_function(cx.module, func),
-                code,
+                combined: in_text(trace_function(cx.module, func), func),
+                code: in_text(code, func),
                 costs: cx.costs.origin.clone(),
             }
         };
@@ -48,4 +49,12 @@ impl Compiler {
         let names = Spellings::new(&plan);
         self.on_cpu(module, functions, |target, func, cx| Ok(stages(&func, cx, target.traced_text(&func, cx, &names)?)))
     }
+}
+
+/// With debug information, what was inlined or hoisted has a place outside the text. A decision names the one inside.
+fn in_text(mut traced: Traced, func: &Function) -> Traced {
+    if let Some(origins) = &func.notes.origins {
+        traced.spans.iter_mut().for_each(|(_, loc)| *loc = origins.text(*loc));
+    }
+    traced
 }
