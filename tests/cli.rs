@@ -187,7 +187,7 @@ fn threads_change_neither_the_output_nor_the_error() {
         scratch
             .output(&format!("minicc {kind} -j1 many.ll -o one && minicc {kind} -j5 many.ll -o five && cmp one five"));
     }
-    for threads in [1, 5] {
+    for threads in [1, 5, 100_000] {
         let message = "bad.ll:1:13: error: the target feature '-sse' is not supported";
         scratch.refuses(&format!("minicc -j{threads} bad.ll"), message);
     }

@@ -50,9 +50,11 @@ pub fn driver(arguments: &Arguments) -> Result<Driver, Error> {
 
 /// Zero stands for one on each core. A parallel make has given those to other compilers.
 pub fn threads(arguments: &Arguments) -> usize {
+    /// Idle threads look for work in each other's queues, so many thousands would never get to any.
+    const MAX: usize = 256;
     let is_under_parallel_make =
         env::var("MAKEFLAGS").is_ok_and(|flags| flags.split(' ').any(|it| it.starts_with("-j")));
-    arguments.threads.map_or(is_under_parallel_make.into(), usize::from)
+    arguments.threads.map_or(is_under_parallel_make.into(), |count| count.get().min(MAX))
 }
 
 pub fn rule_list() -> String {
