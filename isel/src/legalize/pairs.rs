@@ -121,7 +121,7 @@ impl Legalizer<'_> {
             .steps(op, operands)?
             .into_iter()
             .map(|op| cost::of_operation(self.cx, op, self.word).timing.slots)
-            .sum();
+            .fold(0.0, |sum, slots| sum + slots); // The `sum` of nothing would print as -0.
         let plain = match op {
             Op::Overflow(op) => Op::Binary(op.parts().0),
             op => op,
