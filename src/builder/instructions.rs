@@ -116,6 +116,8 @@ impl FunctionBuilder<'_> {
 /// # Calls
 impl FunctionBuilder<'_> {
     /// Calls a function. If it has no result, to use the value is a misuse.
+    ///
+    /// The function must not return twice, as `setjmp` and `vfork` do.
     #[track_caller]
     pub fn call(&mut self, function: Symbol, arguments: &[Value]) -> Value {
         let callee = self.address(function);

@@ -63,6 +63,9 @@ impl ModuleBuilder {
     }
 
     /// Adds a function's name. No two symbols have the same, and none starts with `llvm.` or `minicc.`.
+    ///
+    /// Some operations become calls of the C library, such as `floor`, `fmod` and `memmove`. As in C, a definition with
+    /// such a name gets those calls, unless it is [internal](Self::make_internal).
     #[track_caller]
     pub fn declare_function(&mut self, name: &str, signature: &Signature) -> Symbol {
         let kind = signature.checked().map(|signature| GlobalKind::Function(Declaration::new(signature.into())));
