@@ -33,7 +33,7 @@ pub(super) fn run(subject: &mut Subject) {
 
 fn can_share_frame(func: &Function) -> bool {
     let is_tied = |inst| match func.op(inst) {
-        Op::Call(call) => {
+        Op::Call(call) | Op::Invoke(call) => {
             let site = &func.calls[call];
             site.attrs.intersects(FnAttrs::RETURNS_TWICE | FnAttrs::CONVERGENT) || site.tail == Tail::Must
         }

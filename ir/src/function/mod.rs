@@ -257,6 +257,11 @@ impl Function {
         self.insts[inst].block.expect("the instruction was removed")
     }
 
+    /// The block in which the results first exist: the instruction's own, or the normal target of an `invoke`.
+    pub fn home_of_results(&self, inst: InstId) -> BlockId {
+        if let Op::Invoke(_) = self.op(inst) { self.targets(inst)[0] } else { self.block_of(inst) }
+    }
+
     pub fn args(&self, inst: InstId) -> &[Value] {
         let data = &self.insts[inst];
         &self.operands[data.first_operand as usize..][..data.operand_count as usize]

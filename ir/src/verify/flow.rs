@@ -133,8 +133,6 @@ impl<'v, 'a> Flow<'v, 'a> {
     /// Whether the results of `def` exist at the end of `block` on every path.
     #[inline]
     fn reaches(&self, def: InstId, block: BlockId) -> bool {
-        let func = self.verifier.func;
-        let home = if let Op::Invoke(_) = func.op(def) { func.targets(def)[0] } else { func.block_of(def) };
-        self.dominators.dominates(home, block)
+        self.dominators.dominates(self.verifier.func.home_of_results(def), block)
     }
 }

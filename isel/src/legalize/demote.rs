@@ -26,8 +26,9 @@ pub(super) fn uses_across_returns_twice(func: &Function, cfg: &Cfg) -> Vec<Use> 
     };
     func.params().for_each(|param| collect(param, func.entry(), 0));
     for inst in func.all_insts().filter(|&inst| !is_frame_slot(func, inst)) {
-        let calls_before = calls.before[inst] + u32::from(returns_twice(func, inst));
-        func.results(inst).for_each(|result| collect(result, func.block_of(inst), calls_before));
+        let (home, own_calls) = (func.home_of_results(inst), u32::from(returns_twice(func, inst)));
+        let calls_before = if home == func.block_of(inst) { calls.before[inst] + own_calls } else { 0 };
+        func.results(inst).for_each(|result| collect(result, home, calls_before));
     }
     uses
 }

@@ -24,13 +24,13 @@ pub(super) fn bound_liveness(func: &mut Function, cfg: &Cfg) {
 /// If too much is live, the uses of far values outside their own blocks.
 fn uses_to_demote(func: &Function, cfg: &Cfg) -> Vec<Use> {
     let uses_afar = |value, home| func.uses(value).filter(move |&at| func.block_of(place_of(func, at)) != home);
-    let results = func.all_insts().filter(|&inst| !is_frame_slot(func, inst) && func.next_inst(inst).is_some());
+    let results = func.all_insts().filter(|&inst| !is_frame_slot(func, inst));
     let results = results.flat_map(|inst| func.results(inst).map(move |value| (value, inst)));
     let params = func.params().map(|param| (param, func.entry()));
 
     let mut walk = Walk { cfg, reached: side_table(func.block_bound()), pending: Vec::new() };
     let (mut far, mut allowance) = (Vec::new(), MAX_LIVE_INS + NEAR * func.inst_bound());
-    for (value, home) in params.chain(results.map(|(value, inst)| (value, func.block_of(inst)))) {
+    for (value, home) in params.chain(results.map(|(value, inst)| (value, func.home_of_results(inst)))) {
         let users = uses_afar(value, home).map(|at| func.block_of(place_of(func, at)));
         let blocks = walk.count_live_ins(value, home, users, allowance.max(NEAR));
         allowance = allowance.saturating_sub(blocks);

@@ -58,7 +58,8 @@ fn restore_dominance(func: &mut Function) {
     let dominators = Dominators::new(&Cfg::new(func));
     let mut stranded: Vec<Use> = Vec::new();
     for inst in func.all_insts() {
-        let is_stranded = |&at: &Use| !dominators.dominates(func.block_of(inst), func.block_of(place_of(func, at)));
+        let home = func.home_of_results(inst);
+        let is_stranded = |&at: &Use| !dominators.dominates(home, func.block_of(place_of(func, at)));
         stranded.extend(func.results(inst).flat_map(|result| func.uses(result)).filter(is_stranded));
     }
     demote(func, &stranded);

@@ -11,6 +11,10 @@
 ; EXPECT: callee_preserves_nothing(7, 1) == 21
 ; EXPECT: through_inlined(0) == 1
 ; EXPECT: through_inlined(1) == 110
+; EXPECT: result_past_computed_gotos(0) == 21
+; EXPECT: result_past_computed_gotos(1) == -1
+; EXPECT: result_past_setjmp(5) == 35
+; EXPECT: own_frame_for_setjmp(2) == 2
 
 @exception = internal global [4 x i64] zeroinitializer, align 16
 @count = internal global i32 0
@@ -149,4 +153,90 @@ pad:
   %count = load i32, ptr @count
   %result = add i32 %base, %count
   ret i32 %result
+}
+
+define internal i32 @triple(i32 %x, i32 %throws) noinline {
+  call void @throw_if(i32 %throws)
+  %result = mul i32 %x, 3
+  ret i32 %result
+}
+
+@labels = internal global [3 x ptr] [
+  ptr blockaddress(@result_past_computed_gotos, %returned),
+  ptr blockaddress(@result_past_computed_gotos, %landed),
+  ptr blockaddress(@result_past_computed_gotos, %neither)
+]
+
+; Once the two branches are one, the pad seems to lead to the use of the result.
+define i32 @result_past_computed_gotos(i32 %throws) personality ptr @__gcc_personality_v0 {
+entry:
+  %entry_of_table = getelementptr ptr, ptr @labels, i32 %throws
+  %label = load volatile ptr, ptr %entry_of_table
+  %result = invoke i32 @triple(i32 7, i32 %throws) to label %normal unwind label %pad
+normal:
+  indirectbr ptr %label, [label %returned, label %neither]
+pad:
+  landingpad { ptr, i32 } cleanup
+  indirectbr ptr %label, [label %landed, label %neither]
+returned:
+  ret i32 %result
+landed:
+  ret i32 -1
+neither:
+  ret i32 -2
+}
+
+@buffers = internal global [3 x [512 x i8]] zeroinitializer, align 16
+
+declare i32 @_setjmp(ptr) returns_twice
+declare void @_longjmp(ptr, i32)
+
+define i32 @result_past_setjmp(i32 %x) personality ptr @__gcc_personality_v0 {
+entry:
+  %first = invoke i32 @_setjmp(ptr @buffers) to label %set unwind label %pad
+set:
+  %tripled = invoke i32 @triple(i32 %x, i32 %first) to label %again unwind label %pad
+again:
+  %second = invoke i32 @_setjmp(ptr @buffers) to label %test unwind label %pad
+test:
+  %is_back = icmp ne i32 %second, 0
+  br i1 %is_back, label %done, label %jump
+jump:
+  call void @_longjmp(ptr @buffers, i32 20)
+  unreachable
+done:
+  %both = add i32 %first, %second
+  %sum = add i32 %both, %tripled
+  ret i32 %sum
+pad:
+  landingpad { ptr, i32 } cleanup
+  ret i32 -1
+}
+
+; The innermost call jumps back to the outermost, so the calls cannot become a loop in one frame.
+define i32 @own_frame_for_setjmp(i32 %depth) personality ptr @__gcc_personality_v0 {
+entry:
+  %slot = alloca i32
+  store i32 %depth, ptr %slot
+  %buffer = getelementptr [512 x i8], ptr @buffers, i32 %depth
+  %jumped = invoke i32 @_setjmp(ptr %buffer) to label %test unwind label %pad
+test:
+  %own = load i32, ptr %slot
+  %is_back = icmp ne i32 %jumped, 0
+  br i1 %is_back, label %done, label %descend
+descend:
+  %is_last = icmp eq i32 %own, 0
+  br i1 %is_last, label %jump, label %recurse
+jump:
+  call void @_longjmp(ptr getelementptr ([512 x i8], ptr @buffers, i32 2), i32 1)
+  unreachable
+recurse:
+  %less = sub i32 %own, 1
+  %inner = call i32 @own_frame_for_setjmp(i32 %less)
+  ret i32 %inner
+done:
+  ret i32 %own
+pad:
+  landingpad { ptr, i32 } cleanup
+  ret i32 -1
 }
