@@ -43,10 +43,12 @@ fn linked_from_ir(rustc_level: &str, via: Via, level: &str, folder: &Path) -> Re
     Cpu::HOST.link([object, search_path.into()].into_iter().chain(standard), &folder.join("program"))
 }
 
-/// A library and a program, so that the wrapper has both of its roles.
+/// A library and a program, so that the wrapper has both of its roles. The library is an archive for C too.
 fn built_by_cargo(folder: &Path) -> Result<Command> {
     fs::create_dir(folder.join("src"))?;
-    fs::write(folder.join("Cargo.toml"), "[package]\nname = 'program'\nedition = '2024'\n[workspace]\n")?;
+    let manifest =
+        "package = { name = 'program', edition = '2024' }\nlib.crate-type = ['rlib', 'staticlib']\n[workspace]\n";
+    fs::write(folder.join("Cargo.toml"), manifest)?;
     fs::write(folder.join("src/lib.rs"), PROGRAM)?;
     fs::write(folder.join("src/main.rs"), "fn main() { program::main() }")?;
     let built = Command::new(env!("CARGO"))
@@ -59,5 +61,10 @@ fn built_by_cargo(folder: &Path) -> Result<Command> {
         .finish()?
         .expect_status(0)?;
     ensure!(built.stderr.matches("regalloc").count() >= 2, "minicc did not compile both crates:\n{}", built.stderr);
+    let index = Command::new("nm")
+        .args(["--target=elf64-little", "--print-armap"])
+        .arg(folder.join("target/release/libprogram.a"))
+        .succeed()?;
+    ensure!(index.contains("rust_eh_personality in "), "the archive's index lacks the standard library");
     Ok(Command::new(folder.join("target/release/program")))
 }
