@@ -23,6 +23,11 @@ bitflags::bitflags! {
         const AVX2 = 1 << 12;
         const FMA = 1 << 13;
         const F16C = 1 << 14;
+        const AES = 1 << 15;
+        const PCLMUL = 1 << 16;
+        const SHA = 1 << 17;
+        /// One instruction of SSE4.2, which may be asked for alone.
+        const CRC32 = 1 << 18;
     }
 }
 
@@ -35,6 +40,7 @@ const UP_TO_SSE42: Features = UP_TO_SSSE3.union(features!(SSE41 | SSE42));
 const UP_TO_AVX: Features = UP_TO_SSE42.union(Features::AVX);
 const V2: Features = UP_TO_SSE42.union(features!(POPCNT | CX16));
 const V3: Features = V2.union(features!(AVX | AVX2 | BMI | BMI2 | F16C | FMA | LZCNT | MOVBE));
+const CIPHERS: Features = features!(AES | PCLMUL);
 
 /// Each extension's name, its flag, and all that it implies.
 const EXTENSIONS: &[(&str, Features, Features)] = &[
@@ -53,12 +59,18 @@ const EXTENSIONS: &[(&str, Features, Features)] = &[
     ("avx2", Features::AVX2, UP_TO_AVX),
     ("fma", Features::FMA, UP_TO_AVX),
     ("f16c", Features::F16C, UP_TO_AVX),
+    ("aes", Features::AES, features!()),
+    ("pclmul", Features::PCLMUL, features!()),
+    ("sha", Features::SHA, features!()),
+    ("crc32", Features::CRC32, features!()),
+    ("vaes", features!(), Features::AES),
+    ("vpclmulqdq", features!(), Features::PCLMUL),
     ("avx512f", features!(), UP_TO_AVX.union(features!(AVX2 | FMA | F16C))),
 ];
 
 /// Extensions that make no difference to minicc's code. So do those that start with `avx` or `amx`.
-const UNUSED: &str = "64bit aes clflushopt clwb clzero cmov crc32 cx8 fma4 fsgsbase fxsr gfni invpcid mmx mwaitx pclmul \
-    pku prfchw rdpid rdrnd rdseed rtm sahf sha sse sse2 sse4a tbm vaes vpclmulqdq x87 xop xsave xsavec xsaveopt xsaves";
+const UNUSED: &str = "64bit clflushopt clwb clzero cmov cx8 fma4 fsgsbase fxsr gfni invpcid mmx mwaitx pku prfchw rdpid \
+    rdrnd rdseed rtm sahf sse sse2 sse4a tbm x87 xop xsave xsavec xsaveopt xsaves";
 
 /// Taking one of these away changes how floats are passed.
 const REQUIRED: &[&str] = &["x87", "sse", "sse2"];
@@ -74,19 +86,23 @@ const CPUS: &[(&str, Features)] = &[
     ("atom bonnell", UP_TO_SSSE3.union(features!(CX16 | MOVBE))),
     ("btver1", UP_TO_SSSE3.union(features!(CX16 | POPCNT | LZCNT))),
     ("penryn", UP_TO_SSSE3.union(features!(CX16 | SSE41))),
-    ("x86-64-v2 nehalem corei7 westmere", V2),
-    ("silvermont slm goldmont goldmont-plus tremont", V2.union(Features::MOVBE)),
-    ("sandybridge corei7-avx", V2.union(Features::AVX)),
-    ("ivybridge core-avx-i", V2.union(features!(AVX | F16C))),
-    ("bdver1", V2.union(features!(AVX | LZCNT))),
-    ("bdver2 bdver3", V2.union(features!(AVX | LZCNT | F16C | FMA | BMI))),
-    ("btver2", V2.union(features!(AVX | LZCNT | F16C | BMI | MOVBE))),
-    ("x86-64-v3 x86-64-v4 haswell core-avx2 bdver4", V3),
+    ("x86-64-v2 nehalem corei7", V2),
+    ("westmere", V2.union(CIPHERS)),
+    ("silvermont slm", V2.union(CIPHERS).union(Features::MOVBE)),
+    ("goldmont goldmont-plus tremont", V2.union(CIPHERS).union(features!(MOVBE | SHA))),
+    ("sandybridge corei7-avx", V2.union(CIPHERS).union(Features::AVX)),
+    ("ivybridge core-avx-i", V2.union(CIPHERS).union(features!(AVX | F16C))),
+    ("bdver1", V2.union(CIPHERS).union(features!(AVX | LZCNT))),
+    ("bdver2 bdver3", V2.union(CIPHERS).union(features!(AVX | LZCNT | F16C | FMA | BMI))),
+    ("btver2", V2.union(CIPHERS).union(features!(AVX | LZCNT | F16C | BMI | MOVBE))),
+    ("x86-64-v3 x86-64-v4", V3),
+    ("haswell core-avx2 bdver4", V3.union(CIPHERS)),
+    ("broadwell skylake skylake-avx512 skx cascadelake cooperlake", V3.union(CIPHERS).union(Features::ADX)),
     (
-        "broadwell skylake skylake-avx512 skx cascadelake cooperlake cannonlake icelake-client icelake-server \
-         tigerlake rocketlake alderlake raptorlake meteorlake arrowlake lunarlake pantherlake gracemont sierraforest \
-         sapphirerapids emeraldrapids graniterapids diamondrapids znver1 znver2 znver3 znver4 znver5",
-        V3.union(Features::ADX),
+        "cannonlake icelake-client icelake-server tigerlake rocketlake alderlake raptorlake meteorlake arrowlake \
+         lunarlake pantherlake gracemont sierraforest sapphirerapids emeraldrapids graniterapids diamondrapids znver1 \
+         znver2 znver3 znver4 znver5",
+        V3.union(CIPHERS).union(features!(ADX | SHA)),
     ),
 ];
 
@@ -107,7 +123,7 @@ impl Features {
         let flags = detected!(
             "sse3": SSE3, "ssse3": SSSE3, "sse4.1": SSE41, "sse4.2": SSE42, "popcnt": POPCNT, "cmpxchg16b": CX16,
             "movbe": MOVBE, "lzcnt": LZCNT, "bmi1": BMI, "bmi2": BMI2, "adx": ADX, "avx": AVX, "avx2": AVX2,
-            "fma": FMA, "f16c": F16C
+            "fma": FMA, "f16c": F16C, "aes": AES, "pclmulqdq": PCLMUL, "sha": SHA
         );
         Some(flags.into_iter().flatten().collect())
     }

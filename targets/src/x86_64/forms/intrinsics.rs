@@ -10,6 +10,20 @@ pub struct Intrinsic {
     pub form: Form,
 }
 
+/// How names start, their extension, and the features of which any one will do. The first row that fits counts.
+const EXTENSIONS: &[(&str, &str, Features)] = &[
+    ("sse3.", "sse3", Features::SSE3),
+    ("ssse3.", "ssse3", Features::SSSE3),
+    ("sse41.", "sse4.1", Features::SSE41),
+    ("sse42.crc32.", "sse4.2", Features::SSE42.union(Features::CRC32)),
+    ("sse42.", "sse4.2", Features::SSE42),
+    ("aesni.", "aes", Features::AES),
+    ("pclmulqdq", "pclmul", Features::PCLMUL),
+    ("sha", "sha", Features::SHA),
+    ("bmi.bextr.", "bmi", Features::BMI),
+    ("bmi.", "bmi2", Features::BMI2),
+];
+
 impl Intrinsic {
     /// The row for a call, whose last argument may be a constant.
     pub fn find(name: &str, immediate: Option<u64>) -> Option<&'static Self> {
@@ -18,19 +32,13 @@ impl Intrinsic {
         if name.contains(".cmp.") && immediate >= Some(8) { rows.next_back() } else { rows.next() }
     }
 
-    /// The name starts with the extension's, unless the encoding is AVX's.
-    pub fn needs(&self) -> (&'static str, Features) {
+    /// The name of an extension that it needs and `features` lack.
+    pub fn lacking(&self, features: Features) -> Option<&'static str> {
         if self.form.roles() == AVX_COMPARE.roles() {
-            return ("avx", Features::AVX);
+            return (!features.contains(Features::AVX)).then_some("avx");
         }
-        let extensions = [
-            ("sse3", Features::SSE3),
-            ("ssse3", Features::SSSE3),
-            ("sse4.1", Features::SSE41),
-            ("sse4.2", Features::SSE42),
-        ];
-        let has_name = |(name, _): &(&str, _)| self.name.starts_with(&name.replace('.', ""));
-        extensions.into_iter().find(has_name).unwrap_or(("sse2", Features::empty()))
+        let &(_, extension, sufficient) = EXTENSIONS.iter().find(|row| self.name.starts_with(row.0))?;
+        (!features.intersects(sufficient)).then_some(extension)
     }
 }
 

@@ -35,10 +35,7 @@ pub fn call(sel: &mut Selector, inst: InstId, full_name: &str) -> Result<()> {
     let reader = FLAG_READERS.iter().find(|reader| reader.0 == name);
     let immediate = args.last().and_then(|&last| func.as_u64(last));
     let defined = match Intrinsic::find(reader.map_or(name, |reader| reader.1), immediate) {
-        Some(row)
-            if let (extension, needed) = row.needs()
-                && !sel.target.has(needed) =>
-        {
+        Some(row) if let Some(extension) = row.lacking(sel.target.features) => {
             return Err(Diagnostic::new(func.loc(inst), format!("`llvm.{full_name}` needs the feature '{extension}'")));
         }
         Some(row) => instruction(sel, &row.form, args, reader.map(|reader| reader.2)),
