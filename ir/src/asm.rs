@@ -4,6 +4,8 @@ use crate::Signature;
 
 /// An `asm goto` is no terminator here. It has one more result, an `i32` that is the number of the label that it went to,
 /// from one, or else zero. A `switch` on that follows it.
+///
+/// A value is tied only to a result, and an indirect input only to an indirect output, whose memory it then names.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InlineAsm {
     pub signature: Signature,
@@ -107,6 +109,13 @@ impl<'a> Constraint<'a> {
     /// The number of the output whose place this input shares.
     pub fn tie(&self, alternative: usize) -> Option<usize> {
         self.codes(alternative).find_map(|code| code.parse().ok())
+    }
+
+    /// The tie, if all alternatives have the same.
+    pub fn fixed_tie(&self) -> Option<usize> {
+        let mut ties = self.codes.split('|').map(|codes| Self { codes, ..*self }.tie(0));
+        let first = ties.next()?;
+        first.filter(|_| ties.all(|tie| tie == first))
     }
 }
 

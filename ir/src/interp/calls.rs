@@ -208,6 +208,9 @@ impl<'a> Interpreter<'a> {
         let results = outputs.zip(asm.signature.result.types()).map(|((index, _), ty)| {
             match inputs().find(|(constraint, _)| constraint.tie(0) == Some(index)).map(|(_, &arg)| self.get(arg)) {
                 Some(input) if input.has_type(ty) => Ok(input.clone()),
+                Some(Datum::Scalar(Some(bits))) if ty.is_int() && ty.bits() < bits.width() => {
+                    Ok(bits.trunc(ty.bits()).into())
+                }
                 Some(_) => Err(unsupported("tied assembly operands of different sizes")),
                 None => Ok(junk_datum(ty, self.options.junk)),
             }

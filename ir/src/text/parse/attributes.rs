@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::Parser;
 use super::lexer::{Kind, Lexer, Token};
 use crate::{
-    Align, Convention, FnAttrs, Kernel, Layout, Param, ParamAttrs, Protection, Result, Shape, TargetAttrs, ValueRange,
+    Align, Convention, FnAttrs, Kernel, Layout, Loc, Param, ParamAttrs, Protection, Result, Shape, TargetAttrs,
+    ValueRange,
 };
 
 #[derive(Default)]
@@ -17,6 +18,8 @@ pub struct ParamAttributes {
     stack_align: Option<Align>,
     byval: Option<Layout>,
     range: Option<Box<ValueRange>>,
+    /// Where the type of an `elementtype` is written. It is seldom needed, and may have no size.
+    pub element_type: Option<Loc>,
 }
 
 impl ParamAttributes {
@@ -247,6 +250,12 @@ impl<'a> Parser<'_, 'a> {
                     self.valued_attribute(&mut all)?;
                     continue;
                 }
+                b"elementtype" => {
+                    let mut ahead = self.scope.parser_at(self.token.loc);
+                    ahead.advance();
+                    ahead.expect("(")?;
+                    all.element_type = Some(ahead.token.loc);
+                }
                 b"nocapture"
                 | b"captures"
                 | b"writeonly"
@@ -257,7 +266,6 @@ impl<'a> Parser<'_, 'a> {
                 | b"dereferenceable_or_null"
                 | b"nofpclass"
                 | b"initializes"
-                | b"elementtype"
                 | b"allocalign"
                 | b"allocptr"
                 | b"writable"

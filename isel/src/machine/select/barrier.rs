@@ -8,18 +8,13 @@ use smallvec::SmallVec;
 
 use super::Selector;
 use crate::Native;
-use crate::machine::{Address, Arg, RegType};
+use crate::machine::{Arg, RegType};
 
 struct Output<'a> {
     code: &'a str,
-    destination: Destination,
+    /// An indirect output has none, and its memory stays as it is.
+    result: Option<Value>,
     tied: Option<Value>,
-}
-
-#[derive(Clone, Copy)]
-enum Destination {
-    Result(Value),
-    Memory { pointer: Value },
 }
 
 impl<T: Native> Selector<'_, T> {
@@ -42,19 +37,15 @@ impl<T: Native> Selector<'_, T> {
         for constraint in asm.operands() {
             let code = constraint.codes(0).next()?;
             if constraint.purpose == Purpose::Output {
-                let destination = match constraint.is_indirect {
-                    true => Destination::Memory { pointer: args.next()? },
-                    false => Destination::Result(results.next()?),
-                };
-                outputs.push(Output { code, destination, tied: None });
+                let value = if constraint.is_indirect { args.next() } else { results.next() }?;
+                outputs.push(Output { code, result: constraint.is_result().then_some(value), tied: None });
                 continue;
             }
-            let input = Some(args.next()?);
-            if let Some(index) = constraint.tie(0) {
-                outputs.get_mut(index)?.tied = input;
-            } else if let Some(output) = outputs.iter_mut().find(|output| code.starts_with('{') && output.code == code)
-            {
-                output.tied = input;
+            let input = args.next()?;
+            let same_register = || outputs.iter().position(|output| code.starts_with('{') && output.code == code);
+            if let Some(index) = constraint.tie(0).or_else(same_register) {
+                outputs.get_mut(index).filter(|output| output.result.is_none() == constraint.is_indirect)?.tied =
+                    Some(input);
             }
         }
         (args.next().is_none() && results.next().is_none()).then_some(outputs)
@@ -62,11 +53,11 @@ impl<T: Native> Selector<'_, T> {
 
     fn can_give(&self, output: &Output) -> bool {
         let in_register = |ty| self.target.is_register_type(ty) && ty != Type::I1;
-        match (output.destination, output.tied.map(|input| self.func.ty(input))) {
-            (Destination::Memory { .. }, input) => input.is_none_or(in_register),
+        match (output.result, output.tied.map(|input| self.func.ty(input))) {
+            (None, _) => true,
             // A named register or a flag holds something that the program means to read.
-            (Destination::Result(result), None) => in_register(self.func.ty(result)) && !output.code.starts_with('{'),
-            (Destination::Result(result), Some(input)) => {
+            (Some(result), None) => in_register(self.func.ty(result)) && !output.code.starts_with('{'),
+            (Some(result), Some(input)) => {
                 let result = self.func.ty(result);
                 result == input
                     || in_register(result) && in_register(input) && RegType::of(result).bank == RegType::of(input).bank
@@ -75,23 +66,19 @@ impl<T: Native> Selector<'_, T> {
     }
 
     fn give(&mut self, output: Output) {
-        match (output.destination, output.tied) {
-            (Destination::Result(result), Some(input)) => {
+        match (output.result, output.tied) {
+            (Some(result), Some(input)) => {
                 let (known_as, parts) = (self.parts(result), self.parts(input));
                 known_as.into_iter().zip(parts).for_each(|(known_as, part)| self.alias(known_as, part));
             }
-            (Destination::Result(result), None) => {
+            (Some(result), None) => {
                 // Each use of an undefined register may see other bits, but all uses of this result see the same.
                 let ty = RegType::of(self.func.ty(result));
                 let (input, def) = (self.undefined(ty), self.new_reg(ty));
                 self.effect(T::MARKER, (Arg::Tied { def, input },));
                 self.define(result, def);
             }
-            (Destination::Memory { pointer }, Some(input)) => {
-                let (value, pointer) = (self.reg(input), self.reg(pointer));
-                T::store(self, self.func.ty(input), value, Address::at(pointer));
-            }
-            (Destination::Memory { .. }, None) => {}
+            (None, _) => {}
         }
     }
 }

@@ -80,12 +80,19 @@ fn choices<T: Native>(constraint: &Constraint, alternative: usize) -> Vec<Choice
         "i" => vec![any_number, Choice::Symbol],
         "m" | "o" => vec![Choice::Memory],
         "p" => vec![Choice::Pointer],
-        "g" => vec![any_number, Choice::Symbol, Choice::Memory, Choice::Registers(RegSet::ALL.in_bank(Bank::Int))],
+        "g" => vec![any_number, Choice::Memory, Choice::Registers(RegSet::ALL.in_bank(Bank::Int))],
         "X" => vec![any_number, Choice::Symbol, Choice::Memory, Choice::Registers(RegSet::ALL)],
         _ if code.starts_with('{') => Vec::from_iter(T::choice(&code.to_lowercase())),
         _ => Vec::from_iter(T::choice(code)),
     };
-    constraint.codes(alternative).flat_map(meaning).collect()
+    let mut choices: Vec<_> = constraint.codes(alternative).flat_map(meaning).collect();
+    // Position-independent code cannot have an address as an immediate. With `X`, templates expect the name.
+    if choices.iter().any(|choice| matches!(choice, Choice::Registers(_)))
+        && constraint.codes(alternative).all(|code| code != "X")
+    {
+        choices.retain(|choice| !matches!(choice, Choice::Symbol));
+    }
+    choices
 }
 
 impl<T: Native> Selector<'_, T> {
@@ -133,8 +140,11 @@ impl<T: Native> Selector<'_, T> {
                 _ => Some(if constraint.is_result() { results.next() } else { args.next() }?),
             };
             let place = match constraint.tie(alternative) {
-                Some(index) if constraint.purpose == Purpose::Input && !constraint.is_indirect => {
-                    operands.get_mut(index).filter(|output| output.is_output() && output.tied.is_none())?.tied = value;
+                Some(index) if constraint.purpose == Purpose::Input => {
+                    let output =
+                        operands.get_mut(index).filter(|output| output.is_output() && output.tied.is_none())?;
+                    (output.constraint.is_indirect == constraint.is_indirect).then_some(())?;
+                    output.tied = value;
                     Place::Tied(index)
                 }
                 _ if value.is_none() => {
@@ -168,14 +178,13 @@ impl<T: Native> Selector<'_, T> {
         if is_input && let Some(known) = choices.iter().find_map(|&choice| self.as_immediate(value, choice)) {
             return Some(Place::Known(known));
         }
-        if is_indirect && allows_memory && binding.tied.is_none() || allows_pointer {
+        if is_indirect && allows_memory || allows_pointer {
             let fixed = || T::fixed_address(self, value).map(|address| Place::Known(Operand::Memory(address)));
             return matches!(self.func.ty(value), Type::PTR | Type::I64)
                 .then(|| fixed().unwrap_or(Place::Pointer(general::<T>())));
         }
 
-        // What an output points to has the type of its input.
-        let ty = self.single_part(if is_indirect { binding.tied? } else { value })?;
+        let ty = self.single_part(value).filter(|_| !is_indirect)?;
         let tied_ty = binding.tied.map_or(Some(ty), |input| self.single_part(input))?;
         let fits =
             |bank| [ty, tied_ty].iter().all(|ty| if bank == Bank::Int { ty.bits() <= 64 } else { ty.bits() > 1 });
@@ -189,9 +198,7 @@ impl<T: Native> Selector<'_, T> {
         }
         let is_x87 = |ty| matches!(ty, Type::F32 | Type::F64 | Type::F80);
         choices.iter().find_map(|&choice| match choice {
-            Choice::Stacked(index)
-                if is_x87(ty) && is_x87(tied_ty) && !is_indirect && (is_input || index.is_some()) =>
-            {
+            Choice::Stacked(index) if is_x87(ty) && is_x87(tied_ty) && (is_input || index.is_some()) => {
                 Some(Place::Stacked(index))
             }
             Choice::Flag(cond) if binding.constraint.is_result() && binding.tied.is_none() && ty.is_int() => {
@@ -276,9 +283,10 @@ impl Bindings<'_> {
             (Place::Register(_, ty), Some(reg)) => Operand::Register(reg, ty.bits()),
             (_, Some(reg)) => Operand::Memory(Address::at(reg)),
             (Place::Tied(index), _) => match (self.operands[index].place, binding.value) {
-                (place, Some(input)) if let Some(reg) = place.register() => Operand::Register(reg, bits(input)),
-                (Place::Stacked(Some(index)), _) => Operand::Stacked(index),
-                _ => Operand::Unspoken,
+                (place @ Place::Register(..), Some(input)) if let Some(reg) = place.register() => {
+                    Operand::Register(reg, bits(input))
+                }
+                _ => self.operand(&self.operands[index], bits),
             },
             (Place::Stacked(Some(index)), _) => Operand::Stacked(index),
             (Place::Known(operand), _) => operand,

@@ -125,13 +125,7 @@ impl<T: Native> Selector<'_, T> {
             _ if RegType::of(ty).bank != bank => self.change_bank(reg, word_of(bank), ty),
             _ => reg,
         };
-        match binding.value.filter(|_| binding.constraint.is_indirect) {
-            Some(pointer) => {
-                let pointer = self.reg(pointer);
-                T::store(self, ty, reg, Address::at(pointer));
-            }
-            None => self.define_output(binding, reg),
-        }
+        self.define_output(binding, reg);
     }
 
     fn define_output(&mut self, binding: &Binding, reg: Reg) {

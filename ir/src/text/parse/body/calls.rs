@@ -1,16 +1,15 @@
-//! `call`, `invoke` and `callbr`, of functions and of inline assembly.
+//! `call` and `invoke`.
 
 use smallvec::SmallVec;
 
 use super::Body;
 use super::locals::Operand;
-use crate::asm::{Dialect, Purpose};
 use crate::text::parse::lexer::Kind;
 use crate::text::parse::symbols::Meaning;
 use crate::text::parse::types::FunctionType;
 use crate::{
-    Align, CallSite, Constant, Diagnostic, Flags, FnAttrs, GlobalKind, InlineAsm, Loc, Op, Param, Result, Shape,
-    Signature, Symbol, Tail, Type, Value,
+    Align, CallSite, Constant, Diagnostic, Flags, FnAttrs, GlobalKind, Loc, Op, Param, Result, Signature, Symbol, Tail,
+    Type, Value,
 };
 
 #[derive(Default)]
@@ -19,12 +18,14 @@ pub struct Arguments {
     pub leaves: SmallVec<[Value; 8]>,
     /// The least alignment that is promised of the pointers among them.
     pub align: Option<Align>,
+    /// For each leaf that has an `elementtype`, where that type is written.
+    pub element_types: Vec<(usize, Loc)>,
     /// The `...` at their end.
     ellipsis: Option<Loc>,
 }
 
 /// What stands between the keyword and the callee.
-struct Prefix {
+pub(super) struct Prefix {
     flags: Flags,
     /// Still without parameters.
     signature: Signature,
@@ -79,7 +80,7 @@ impl Body<'_, '_> {
     }
 
     #[inline]
-    fn call_prefix(&mut self) -> Result<Prefix> {
+    pub(super) fn call_prefix(&mut self) -> Result<Prefix> {
         let flags = self.parser.fast_math_flags()?;
         let convention = self.parser.convention()?;
         let attributes = self.parser.param_attributes()?;
@@ -92,7 +93,7 @@ impl Body<'_, '_> {
 
     /// Reads the arguments and attributes. Gives the site, and the instruction's operands.
     fn call_site(&mut self, prefix: Prefix, callee: Value, tail: Tail) -> Result<(CallSite, SmallVec<[Value; 8]>)> {
-        let (mut signature, mut args, mut attrs) = self.call_suffix(prefix, tail)?;
+        let (mut signature, Arguments { leaves: mut args, .. }, mut attrs) = self.call_suffix(prefix, tail)?;
         // It is the calls that are marked, so that they stay marked when this body is inlined.
         if let GlobalKind::Function(caller) = &self.globals[self.build.id].kind {
             attrs |= caller.attrs & FnAttrs::NOBUILTIN;
@@ -107,9 +108,11 @@ impl Body<'_, '_> {
         Ok((CallSite { signature: self.parser.scope.share(signature), attrs, tail }, args))
     }
 
-    fn call_suffix(&mut self, prefix: Prefix, tail: Tail) -> Result<(Signature, SmallVec<[Value; 8]>, FnAttrs)> {
+    /// The parameters move from the arguments to the signature.
+    pub(super) fn call_suffix(&mut self, prefix: Prefix, tail: Tail) -> Result<(Signature, Arguments, FnAttrs)> {
         let loc = self.parser.token.loc;
-        let Arguments { params, leaves, ellipsis, .. } = self.arguments()?;
+        let mut arguments = self.arguments()?;
+        let (params, ellipsis) = (std::mem::take(&mut arguments.params), arguments.ellipsis);
         let mut signature = Signature { params, ..prefix.signature };
         if let Some(written) = prefix.function_type {
             let fixed = if written.is_variadic { written.params.len() } else { usize::MAX };
@@ -127,7 +130,7 @@ impl Body<'_, '_> {
         if self.parser.eat("[") {
             return Err(self.parser.token.unsupported("the operand bundle"));
         }
-        Ok((signature, leaves, attrs))
+        Ok((signature, arguments, attrs))
     }
 
     pub fn arguments(&mut self) -> Result<Arguments> {
@@ -144,69 +147,11 @@ impl Body<'_, '_> {
                 let align = attributes.align.unwrap_or(Align::ONE);
                 all.align = Some(all.align.map_or(align, |least| least.min(align)));
             }
+            all.element_types.extend(attributes.element_type.map(|loc| (all.leaves.len(), loc)));
             all.leaves.extend_from_slice(self.operand(&shape)?.leaves());
             all.params.push(attributes.apply_to(shape));
         }
         Ok(all)
-    }
-
-    fn inline_asm(&mut self, prefix: Prefix) -> Result<Operand> {
-        let (asm, args) = self.asm_call(prefix)?;
-        let shape = asm.signature.result.shape.clone();
-        let op = Op::InlineAsm(self.build.asms.push(asm));
-        Ok(self.emit_shaped(op, Flags::empty(), &args, &shape, &[]).1)
-    }
-
-    /// `asm goto`, which becomes a statement that says where it went, and a `switch`.
-    pub fn call_with_labels(&mut self) -> Result<Operand> {
-        let prefix = self.call_prefix()?;
-        self.parser.expect("asm")?;
-        let (mut asm, args) = self.asm_call(prefix)?;
-        self.parser.expect("to")?;
-        let mut targets = vec![self.target()?];
-        self.parser.expect("[")?;
-        while self.parser.list_continues(targets.len() - 1, "]")? {
-            targets.push(self.target()?);
-        }
-        let (labels, others): (Vec<_>, Vec<_>) = asm.constraints().partition(|it| it.purpose == Purpose::Label);
-        if labels.len() != targets.len() - 1 {
-            return Err(Diagnostic::new(
-                self.build.loc,
-                "a 'callbr' needs one '!' constraint for each label in its list",
-            ));
-        }
-
-        let mut cases: Vec<_> = (0..targets.len()).map(|number| self.build.int(Type::I32, number as i64)).collect();
-        let (shape, may_jump) = (asm.signature.result.shape.clone(), !asm.is_empty() && !labels.is_empty());
-        if may_jump {
-            let leaves = asm.signature.result.types().chain([Type::I32]).map(Shape::Value);
-            let extended = Shape::structure(leaves, false, &self.parser.scope.data_layout).expect("it has few leaves");
-            (asm.signature.result, asm.side_effects) = (Param::new(extended), true);
-        } else {
-            asm.constraints = others.iter().map(|constraint| constraint.text).collect::<Vec<_>>().join(",");
-        }
-        let types: Vec<_> = asm.signature.result.types().collect();
-        let op = Op::InlineAsm(self.build.asms.push(asm));
-        let inst = self.emit(op, Flags::empty(), &args, &types, &[]);
-        let mut results: Vec<_> = self.build.results(inst).collect();
-        cases[0] = results.pop_if(|_| may_jump).unwrap_or(cases[0]);
-        self.terminate(Op::Switch, &cases, &targets)?;
-        Ok(Operand::new(&shape, results))
-    }
-
-    /// Reads what follows `asm`.
-    fn asm_call(&mut self, prefix: Prefix) -> Result<(InlineAsm, SmallVec<[Value; 8]>)> {
-        let (side_effects, aligns_stack) = (self.parser.eat("sideeffect"), self.parser.eat("alignstack"));
-        let dialect = if self.parser.eat("inteldialect") { Dialect::Intel } else { Dialect::Plain };
-        let unwind = self.parser.is("unwind").then(|| self.parser.take());
-        let template = self.parser.utf8_string()?;
-        if let Some(keyword) = unwind.filter(|_| !template.trim().is_empty()) {
-            return Err(keyword.unsupported("inline assembly with"));
-        }
-        self.parser.expect(",")?;
-        let constraints = self.parser.utf8_string()?;
-        let (signature, args, _) = self.call_suffix(prefix, Tail::No)?;
-        Ok((InlineAsm { signature, template, constraints, side_effects, aligns_stack, dialect }, args))
     }
 }
 

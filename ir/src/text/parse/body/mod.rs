@@ -1,5 +1,6 @@
 //! Reads a function's body, one instruction after another, into its final form.
 
+mod assembly;
 mod builtins;
 mod calls;
 mod control;
