@@ -19,3 +19,18 @@ define i32 @beside_poison(i32 %a) {
   %r = add i32 %copied, %original
   ret i32 %r
 }
+
+@pair = global [2 x i32] zeroinitializer
+
+; Extending the first field again must not bring back the bits that its `trunc` promised were zero.
+; EXPECT: beside_a_broken_promise(-1, 2) == 2
+define i32 @beside_a_broken_promise(i64 %a, i32 %b) {
+  %from = alloca [2 x i32]
+  %first = trunc nuw i64 %a to i32
+  store i32 %first, ptr %from
+  %second = getelementptr i32, ptr %from, i64 1
+  store i32 %b, ptr %second
+  call void @copy(ptr @pair, ptr %from)
+  %r = load volatile i32, ptr getelementptr (i32, ptr @pair, i64 1)
+  ret i32 %r
+}

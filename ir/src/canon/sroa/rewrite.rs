@@ -78,7 +78,10 @@ fn load(build: &mut Builder, slice: &Slice, homes: &[Home]) {
         }
         _ => {
             let wide = Type::int(ty.bits());
+            // A small `memcpy` has become a load and a store, and in it a poison field must not spoil the others.
+            let is_copied = build.users(result).any(|user| matches!(build.op(user), Op::Store(_)));
             let bits = parts.iter().fold(build.zero(wide), |bits, &(home, part)| {
+                let part = if is_copied { build.freeze(part) } else { part };
                 let part = reinterpret(build, part, Type::int(home.ty().bits()));
                 let part = build.resize(part, wide, Signedness::Unsigned);
                 let shift = build.int(wide, home.shift_in(slice));
