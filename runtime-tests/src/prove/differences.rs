@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use ir::{Function, POINTER_BITS, Type};
 
 use super::logic::{Role, Term};
-use super::semantics::{Call, Lanes, ObjectId, Path, Run};
+use super::semantics::{Call, Lane, Lanes, ObjectId, Path, Run};
 
 /// A longer write is compared at one unknown offset, rather than at each.
 const MAX_LISTED_BYTES: u64 = 32;
@@ -41,8 +41,8 @@ pub fn differences(func: &Function, old: &mut Run, new: &mut Run) -> Result<Vec<
     let (ended, same_calls) = (old.path.reached, old.path.calls.equals(new.path.calls));
     let new_faults = new.undefined.iter().copied().filter(|fault| !old.undefined.contains(fault));
     let new_fault = Term::any(new_faults);
-    let results = func.signature.result.types().zip(old.results.iter().zip(&new.results));
-    let same_results = Term::all(results.map(|(ty, (old, new))| allows(ty, old, new)));
+    let results = func.signature.result.types().zip(old.results.clone().into_iter().zip(new.results.clone()));
+    let same_results = Term::all(results.map(|(ty, (before, after))| allows_each(old, new, ty, [&before, &after])));
     let same_memory = same_memory(old, new, [old.path, new.path], &[])?;
     let missed_call = missed_call(old, new)?;
     let all = [
@@ -55,8 +55,17 @@ pub fn differences(func: &Function, old: &mut Run, new: &mut Run) -> Result<Vec<
     Ok(all.into())
 }
 
-fn allows(ty: Type, old: &Lanes, new: &Lanes) -> Term {
-    Term::all(old.iter().zip(new).map(|(old, &new)| old.allows(new, ty)))
+fn allows_each(old: &mut Run, new: &mut Run, ty: Type, [before, after]: [&Lanes; 2]) -> Term {
+    Term::all(before.iter().zip(after).map(|(&before, &after)| allows(old, new, ty, [before, after])))
+}
+
+/// A lane with undef in it is used twice, since undef may not stand for a value that is arbitrary but fixed.
+fn allows(old: &mut Run, new: &mut Run, ty: Type, [before, after]: [Lane; 2]) -> Term {
+    let ty = if old.makes_nans { ty } else { ty.as_ints() };
+    if before == after || !after.bits.has_undef() {
+        return before.allows(after, ty);
+    }
+    before.allows(after, ty) & old.use_again(before).allows(new.use_again(after), ty)
 }
 
 /// The old function makes a call that the new one does not make in the same place of the order.
@@ -67,7 +76,8 @@ fn missed_call(old: &mut Run, new: &mut Run) -> Result<Term> {
     for call in &old_calls {
         let mut unmatched = call.path.reached;
         for twin in new_calls.iter().filter(|twin| types(twin) == types(call)) {
-            let args = call.args.iter().zip(&twin.args).map(|((ty, old), (_, new))| allows(*ty, old, new));
+            let args = call.args.iter().zip(&twin.args);
+            let args = args.map(|((ty, before), (_, after))| allows_each(old, new, *ty, [before, after]));
             let mut matches = twin.path.reached & twin.path.calls.equals(call.path.calls) & Term::all(args);
             if let (Some(exposed), false) = (&call.exposed, matches.is_never()) {
                 matches = matches & same_memory(old, new, [call.path, twin.path], exposed)?;
@@ -96,9 +106,8 @@ fn same_memory(old: &mut Run, new: &mut Run, [before, after]: [Path; 2], exposed
     let mut same = Term::truth(true);
     for (is_written, object, address) in bytes {
         old.spend()?;
-        let (old, new) =
-            (old.memory.byte(before.memory, object, address), new.memory.byte(after.memory, object, address));
-        same = same & (!is_written | old.allows(new, Type::I8));
+        let both = [old.memory.byte(before.memory, object, address), new.memory.byte(after.memory, object, address)];
+        same = same & (!is_written | allows(old, new, Type::I8, both));
     }
     Ok(same)
 }

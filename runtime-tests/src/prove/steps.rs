@@ -139,7 +139,7 @@ impl Case {
             |step: &Step| step.to_string().lines().filter(|line| !line.starts_with("define")).collect::<String>();
         let (mut steps, mut seen) = (Vec::new(), BTreeSet::new());
         for &machine in self.machines.iter().filter(|machine| arch.is_none_or(|arch| arch == machine.arch())) {
-            let is_wanted = |step: &Step| self.only.is_none_or(|only| step.rule.starts_with(only));
+            let is_wanted = |step: &Step| self.only.is_none_or(|only| step.rule.split(',').next() == Some(only));
             let wanted = record(&module, machine)?.into_iter().filter(is_wanted);
             steps.extend(wanted.filter(|step| seen.insert((step.rule, step.old.id, bodies(step)))));
         }

@@ -9,7 +9,16 @@ use runtime_tests::{Tool, trial};
 use crate::SOLVER;
 
 const PLANTED: &str = include_str!("planted.txt");
-const PRELUDE: &str = "declare void @g()\ndeclare void @h(ptr)\n@x = global i8 0\n@y = global i8 0\n";
+const PRELUDE: &str = "\
+@x = global i8 0
+@y = global i8 0
+@words = global [4 x i32] zeroinitializer, align 4
+declare void @g()
+declare void @h(ptr)
+declare i8 @pure(i8) memory(none) nounwind willreturn
+define internal i8 @one() { ret i8 1 }
+define weak i8 @weak_one() { ret i8 1 }
+";
 
 pub fn trials() -> impl Iterator<Item = Trial> {
     let lines: Vec<_> = PLANTED.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
@@ -27,8 +36,8 @@ fn check(head: &str, bodies: [&str; 2]) -> Result<()> {
         corpus::parse("planted.txt", &(PRELUDE.to_owned() + &function))
     });
     let (module, new) = (old?, new?);
-    let pair =
-        Pair { module: &module, old: &module.functions[0], new: &new.functions[0], semantics: Semantics::default() };
+    let [old, new] = [&module, &new].map(|module| module.functions.last().expect("it follows the prelude"));
+    let pair = Pair { module: &module, old, new, semantics: Semantics { follows_calls: true, ..Semantics::default() } };
     let verdict = pair.prove(SOLVER)?;
     let (kind, details) = match &verdict {
         Verdict::Wrong(example) => {

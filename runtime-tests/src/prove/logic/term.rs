@@ -75,9 +75,15 @@ pub enum Question {
         index: usize,
         lane: u32,
     },
+    /// Of a pure callee and its arguments: whether the call is undefined.
+    CallFails,
+    /// Of the number of calls so far: what a volatile load finds at this offset, unless it is what was stored.
+    Volatile(u32),
     /// An address that is in no object, and one that may only be read.
     Unmapped,
     ReadOnly,
+    /// After how many writing calls those two hold.
+    WhenProtected,
     /// The number of a call that does not return.
     LastCall,
     /// Whether the weak symbol at an address is missing.

@@ -1,7 +1,7 @@
 //! The instructions on memory, and what makes them undefined.
 //!
-//! The unknown object has no known bounds. Instead one unknown address in it is unmapped and one is read-only, so a
-//! pass that reads or writes a byte which the function did not is caught.
+//! The unknown object has no known bounds. Instead one unknown address in it is unmapped and one is read-only,
+//! between two unknown calls. So a pass is caught that reads or writes a byte which the function did not at that time.
 
 use anyhow::{Context, Result, bail, ensure};
 use ir::{Access, Align, Flags, Function, InstId, Layout, Op, POINTER_BITS, Signedness, Type};
@@ -62,7 +62,11 @@ impl Run<'_> {
     fn load(&mut self, ty: Type, pointer: Lane, access: Access) -> Lanes {
         let pointer = self.checked(pointer, word(ty.store_size().into()), access.align, Use::Read);
         let size = unit_size(ty);
-        let unit = |at| self.memory.load(self.path.memory, step(pointer, at), size);
+        let unit = |at| {
+            let stored = self.memory.load(self.path.memory, step(pointer, at), size);
+            let other = access.volatile.then(|| Lane::ask(Question::Volatile(at), &[self.path.calls], 8 * size));
+            other.map_or(stored, |other| Lane::choose(other.poison, stored, Lane::defined(other.bits)))
+        };
         let units: Lanes = (0..ty.store_size()).step_by(size as usize).map(unit).collect();
         let lanes = self.using(&lanes_from(&units, 0, ty));
         self.leave_out_mixed_lanes(ty, &lanes);
@@ -141,13 +145,19 @@ impl Run<'_> {
         let covers = |byte: Term| byte.distance_from(address).below(size);
         let [unmapped, read_only] =
             [Question::Unmapped, Question::ReadOnly].map(|it| Lane::ask(it, &[], POINTER_BITS).bits);
-        let is_outside = |id: ObjectId| match self.memory.objects.get(id) {
-            Some(object) => !object.holds(address, size) | is_write & Term::truth(object.is_constant),
-            None => covers(word(0)) | covers(unmapped) | is_write & covers(read_only),
+        let now = self.path.writing_calls;
+        let is_protected = now.equals(Lane::ask(Question::WhenProtected, &[], now.width()).bits);
+        let is_refused = |id: ObjectId| match self.memory.objects.get(id) {
+            Some(object) => {
+                // The model's address may happen to be aligned, where another that the object could have is not.
+                let needs_luck = Term::truth(align > object.align && !self.reads_addresses);
+                !object.holds(address, size) | is_write & Term::truth(object.is_constant) | needs_luck
+            }
+            None => covers(word(0)) | is_protected & (covers(unmapped) | is_write & covers(read_only)),
         };
-        let is_outside =
-            Term::any(ObjectId::candidates(pointer).into_iter().map(|id| id.is_that_of(pointer) & is_outside(id)));
-        for fault in [pointer.poison, is_misaligned(address, align), is_outside] {
+        let is_refused =
+            Term::any(ObjectId::candidates(pointer).into_iter().map(|id| id.is_that_of(pointer) & is_refused(id)));
+        for fault in [pointer.poison, is_misaligned(address, align), is_refused] {
             self.undefined_if(fault & !size.is_zero());
         }
         pointer

@@ -5,8 +5,8 @@
 
 use anyhow::{Result, bail, ensure};
 use ir::{
-    Access, Align, BinOp, CallSite, Constant, Flags, FnAttrs, Function, InstId, Intrinsic, Op, POINTER_BITS, Param,
-    ParamAttrs, Symbol, Type, UnOp, ValueRange,
+    Access, Align, BinOp, CallSite, Constant, Flags, FnAttrs, Function, InstId, Intrinsic, Linkage, Op, POINTER_BITS,
+    Param, ParamAttrs, Symbol, Type, UnOp, ValueRange,
 };
 
 use super::accesses::is_misaligned;
@@ -45,9 +45,16 @@ impl<'a> Run<'a> {
         Ok(results)
     }
 
-    /// If calls are followed. A function that calls itself gets the body that is being run.
+    /// If calls are followed, and no other definition may differ. A function that calls itself gets the body that is
+    /// being run.
     fn body_at(&mut self, callee: Lane) -> Option<&'a Function> {
-        let mut bodies = [self.func].into_iter().chain(&self.module.functions).filter(|_| self.semantics.follows_calls);
+        let is_certain = |body: &&Function| {
+            let linkage = self.module.globals[body.id].linkage;
+            matches!(linkage, Linkage::LinkonceOdr | Linkage::WeakOdr | Linkage::AvailableExternally)
+                || self.module.has_final_definition(body.id)
+        };
+        let others = self.module.functions.iter().filter(is_certain);
+        let mut bodies = [self.func].into_iter().chain(others).filter(|_| self.semantics.follows_calls);
         let objects = &mut self.memory.objects;
         bodies.find(|body| objects.address_of(self.module, Symbol::Global(body.id), 0).is_ok_and(|at| at == callee))
     }
@@ -99,7 +106,10 @@ impl<'a> Run<'a> {
         let inputs = if is_harmless && site.attrs.contains(FnAttrs::READNONE) {
             self.doubts("pure functions");
             let lanes = args.iter().flat_map(|(_, lanes)| lanes);
-            lanes.map(|lane| lane.poison.above(lane.poison.choose(lane.bits.like(0), lane.bits))).collect()
+            let inputs: Vec<Term> =
+                lanes.map(|lane| lane.poison.above(lane.poison.choose(lane.bits.like(0), lane.bits))).collect();
+            self.undefined_if(Lane::ask(Question::CallFails, &inputs, 1).bits);
+            inputs
         } else {
             if site.attrs.intersects(FnAttrs::WILLRETURN | FnAttrs::READONLY) {
                 self.doubts("calls that may be moved");
@@ -108,6 +118,7 @@ impl<'a> Run<'a> {
             self.event(args, true);
             if !site.attrs.contains(FnAttrs::READONLY) {
                 self.path.memory = self.memory.clobber(self.path.memory, self.path.calls);
+                self.path.writing_calls = self.path.writing_calls + self.path.calls.like(1);
             }
             vec![self.path.calls]
         };

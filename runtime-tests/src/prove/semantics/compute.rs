@@ -114,6 +114,7 @@ impl Run<'_> {
             (Op::Cast(op), &[a]) => {
                 if op == CastOp::PtrToInt {
                     self.expose(args[0]);
+                    self.reads_addresses = true;
                 }
                 let lane = integers::cast(op, flags, a, to.bits());
                 if from.bits() == to.bits() { Lane { object: args[0].object, ..lane } } else { lane }

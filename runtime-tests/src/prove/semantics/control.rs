@@ -182,6 +182,7 @@ impl Run<'_> {
             reached: path.reached | other.reached,
             memory: self.memory.choose(path.reached, path.memory, other.memory),
             calls: path.reached.choose(path.calls, other.calls),
+            writing_calls: path.reached.choose(path.writing_calls, other.writing_calls),
         }
     }
 }

@@ -59,6 +59,7 @@ impl Run<'_> {
             Op::Math(MathFn::Frexp | MathFn::Modf | MathFn::SinCos) => bail!("float functions with two results"),
             _ => {
                 self.doubts("float arithmetic");
+                self.makes_nans = true;
                 match op {
                     Op::Cast(CastOp::FpToSi | CastOp::FpToUi) => ask(op, args),
                     Op::Ternary(TernOp::FMulAdd) => {

@@ -76,6 +76,7 @@ impl Places {
 pub struct Object {
     pub start: Term,
     pub size: u64,
+    pub align: Align,
     pub is_constant: bool,
     /// The bytes of a constant, if they are known.
     pub contents: Option<Vec<Lane>>,
@@ -119,7 +120,7 @@ impl Objects {
         let mut ids = (0..).map(|count| self.places.id(Origin::Stack(func, inst, count)));
         let id = ids.find(|id| !self.known.contains_key(id)).expect("some count is new");
         let start = place(STACK_AREA, id, size, align)?;
-        self.known.insert(id, Object { start, size, is_constant: false, contents: None });
+        self.known.insert(id, Object { start, size, align, is_constant: false, contents: None });
         Ok(Lane { object: id.term(), ..Lane::defined(start) })
     }
 
@@ -135,14 +136,14 @@ impl Objects {
             }
             GlobalKind::Variable(variable) if variable.size > 0 => {
                 if !self.known.contains_key(&id) {
-                    let (size, is_constant) = (variable.size, variable.constant);
-                    let start = place(GLOBAL_AREA, id, size, global.align)?;
-                    self.known.insert(id, Object { start, size, is_constant, contents: None });
+                    let (size, align, is_constant) = (variable.size, global.align, variable.constant);
+                    let start = place(GLOBAL_AREA, id, size, align)?;
+                    self.known.insert(id, Object { start, size, align, is_constant, contents: None });
                     let may_be_replaced = matches!(global.linkage, Linkage::Weak | Linkage::Linkonce | Linkage::Common);
                     let is_known = is_constant && !may_be_replaced && size <= MAX_CONSTANT_BYTES;
                     let chunks = variable.initializer.as_ref().filter(|_| is_known);
                     let contents = chunks.map(|chunks| self.bytes_of(module, chunks)).transpose()?;
-                    self.known.insert(id, Object { start, size, is_constant, contents });
+                    self.known.insert(id, Object { start, size, align, is_constant, contents });
                 }
                 Ok(Lane { object: id.term(), ..at(start) })
             }

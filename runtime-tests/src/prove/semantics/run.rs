@@ -43,6 +43,8 @@ pub struct Path {
     pub reached: Term,
     pub memory: MemoryId,
     pub calls: Term,
+    /// Those of them that may write memory, and so may free it.
+    pub writing_calls: Term,
 }
 
 /// What the world sees before the function returns: a call, a volatile access or a trap.
@@ -76,6 +78,10 @@ pub struct Run<'a> {
     pub choices: FxHashMap<ChoiceKey, Term>,
     /// Why a difference may be none: what the function uses that is modelled only roughly.
     pub doubt: Option<&'static str>,
+    /// It has float arithmetic, which may give any NaN.
+    pub makes_nans: bool,
+    /// It has made a number of an address, and so may have aligned one.
+    pub(super) reads_addresses: bool,
     pub(super) inst: Option<InstId>,
     pub(super) depth: u32,
     steps: usize,
@@ -84,13 +90,13 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// `places` is shared with the runs that this one is compared with.
     pub fn of(module: &'a Module, func: &'a Function, semantics: Semantics, places: Places) -> Result<Self> {
-        let never = Term::truth(false);
+        let (never, none) = (Term::truth(false), Term::number(COUNTER_BITS, 0));
         let mut run = Self {
             module,
             func,
             semantics,
             memory: Memory::new(places),
-            path: Path { reached: !never, memory: MemoryId::START, calls: Term::number(COUNTER_BITS, 0) },
+            path: Path { reached: !never, memory: MemoryId::START, calls: none, writing_calls: none },
             results: Vec::new(),
             undefined: Vec::new(),
             left_out: never,
@@ -99,6 +105,8 @@ impl<'a> Run<'a> {
             calls: Vec::new(),
             choices: FxHashMap::default(),
             doubt: None,
+            makes_nans: false,
+            reads_addresses: false,
             inst: None,
             depth: 0,
             steps: 0,
@@ -157,6 +165,12 @@ impl<'a> Run<'a> {
     /// One use of the lanes.
     pub(super) fn using(&mut self, lanes: &[Lane]) -> Lanes {
         self.pick(lanes, if self.semantics.undef_spreads { Role::Undef } else { Role::Choice })
+    }
+
+    /// A further use of a lane that has left the function.
+    pub fn use_again(&mut self, lane: Lane) -> Lane {
+        self.inst = None;
+        self.pick(&[lane], Role::Choice)[0]
     }
 
     /// A scalar that is used where poison is undefined behaviour.
