@@ -50,6 +50,12 @@ define iN @unmerge_select(i1 %c, ptr %p, ptr %q) {
   ret iN %r
 }
 
+define i1 @three_way(iN %a, iN %b) {
+  %order = call iN @llvm.scmp.iN.iN(iN %a, iN %b)
+  %r = icmp slt iN %order, 1
+  ret i1 %r
+}
+
 define iN @speculate(i1 %c, iN %a, iN %b) {
 entry:
   br i1 %c, label %arm, label %join, !unpredictable !{}

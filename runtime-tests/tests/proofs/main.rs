@@ -16,13 +16,15 @@ const LIMITS: Limits = Limits { solver: SOLVER, rounds: 3, instructions: 100 };
 /// The rules that work only on words, with the widths that those have.
 const ON_WORDS: &[(&str, &[u32])] = &[("carry", &[32, 64]), ("regroup-products", &[32])];
 
+const CANONICAL_FORMS: [&str; 5] = ["if-convert", "carry-out", "absorb-truncate", "absorb-extension", "merge-select"];
+
 fn main() {
     let tests: [(&str, fn() -> Result<()>); _] = [
         ("every_rule_is_proved_at_every_width", every_rule_is_proved_at_every_width),
         ("every_case_of_the_simplifier_is_proved", every_case_of_the_simplifier_is_proved),
         ("the_splitter_is_proved_on_both_word_sizes", the_splitter_is_proved_on_both_word_sizes),
         ("divisions_by_constants_are_proved", divisions_by_constants_are_proved),
-        ("no_pass_is_wrong_on_the_file_tests", no_pass_is_wrong_on_the_file_tests),
+        ("every_rule_is_proved_on_the_file_tests", every_rule_is_proved_on_the_file_tests),
         ("no_pass_is_wrong_on_random_functions", no_pass_is_wrong_on_random_functions),
         ("the_encoding_agrees_with_the_interpreter", encoding::agrees_with_the_interpreter),
         ("folding_keeps_the_values_of_terms", encoding::folding_keeps_values),
@@ -32,28 +34,28 @@ fn main() {
 }
 
 /// Fails if a step is wrong.
-fn report(cases: &[Case]) -> Result<Report> {
-    let report = Report::of(cases, LIMITS, |_| ())?;
+fn report(cases: &[Case], limits: Limits) -> Result<Report> {
+    let report = Report::of(cases, limits, |_| ())?;
     let wrong: String = report.wrong().map(|finding| format!("{finding:#}\n")).collect();
     ensure!(wrong.is_empty(), "{wrong}");
     Ok(report)
 }
 
 /// Fails if a step has neither a proof nor an excuse.
-fn all_proved(cases: &[Case], is_excused: impl Fn(&Finding) -> bool) -> Result<()> {
-    let report = report(cases)?;
+fn all_proved(cases: &[Case], limits: Limits, is_excused: impl Fn(&Finding) -> bool) -> Result<()> {
+    let report = report(cases, limits)?;
     let open = report.findings.iter().filter(|finding| !finding.is_proof() && !is_excused(finding));
     let open: String = open.map(|finding| format!("{finding}\n")).collect();
     ensure!(open.is_empty() && 2 * report.findings.len() >= cases.len(), "{open}{report}");
     Ok(())
 }
 
-/// Fails unless nearly all steps that say anything are proved.
-fn mostly_proved(cases: &[Case]) -> Result<()> {
-    let report = report(cases)?;
+/// Fails unless more than three steps in four are proved.
+fn mostly_proved(cases: &[Case]) -> Result<Report> {
+    let report = report(cases, LIMITS)?;
     let proofs = report.findings.iter().filter(|finding| finding.is_proof()).count();
     ensure!(4 * proofs > 3 * report.findings.len(), "too few steps are proved:\n{report}");
-    Ok(())
+    Ok(report)
 }
 
 fn is_tested(finding: &Finding) -> bool {
@@ -61,7 +63,7 @@ fn is_tested(finding: &Finding) -> bool {
 }
 
 fn every_rule_is_proved_at_every_width() -> Result<()> {
-    let report = report(&WIDTHS.into_iter().map(corpus::templates).collect::<Result<Vec<_>>>()?.concat())?;
+    let report = report(&WIDTHS.into_iter().map(corpus::templates).collect::<Result<Vec<_>>>()?.concat(), LIMITS)?;
     for rule in rules() {
         let wanted = ON_WORDS.iter().find(|(name, _)| *name == rule).map_or(&WIDTHS[..], |(_, widths)| widths);
         let proved = report.proved_widths(rule).unwrap_or_default();
@@ -77,32 +79,42 @@ fn every_rule_is_proved_at_every_width() -> Result<()> {
 /// Each as it is written, and a quarter of them at each width.
 fn every_case_of_the_simplifier_is_proved() -> Result<()> {
     let is_outside_model = |finding: &Finding| ["double", "@strlen"].iter().any(|word| finding.case.contains(word));
-    all_proved(&corpus::simplifier(None), is_outside_model)?;
+    all_proved(&corpus::simplifier(None), LIMITS, is_outside_model)?;
     let scaled =
         (0..).zip(WIDTHS).flat_map(|(turn, width)| corpus::simplifier(Some(width)).into_iter().skip(turn).step_by(4));
-    mostly_proved(&scaled.collect::<Vec<_>>())
+    mostly_proved(&scaled.collect::<Vec<_>>()).map(drop)
 }
 
+/// One splitter serves both. What is slow to prove is proved on 32-bit words, and may be only tested on 64-bit ones.
 fn the_splitter_is_proved_on_both_word_sizes() -> Result<()> {
-    let mut cases = [corpus::operations(64, &[Machine::Nvptx64]), corpus::operations(128, &[Machine::X86_64])].concat();
-    cases.iter_mut().for_each(|case| case.only = Some("legalize"));
-    let hard = ["mul.with", "div", "rem", "sh", "ctpop", "sadd", "ssub"];
-    all_proved(&cases, |finding| is_tested(finding) && hard.iter().any(|word| finding.case.contains(word)))
+    let split = |width, machine| {
+        corpus::operations(width, &[machine]).into_iter().map(|case| Case { only: Some("legalize"), ..case })
+    };
+    let is_slow = |name: &str| ["sh", "ctpop", "sadd", "ssub"].iter().any(|word| name.contains(word));
+    let is_hard = |name: &str| ["mul.with", "div", "rem"].iter().any(|word| name.contains(word));
+    let (slow, mut others): (Vec<_>, Vec<_>) = split(64, Machine::Nvptx64).partition(|case| is_slow(&case.name));
+    others.extend(split(128, Machine::X86_64));
+    all_proved(&slow, Limits { solver: Solver { steps: 8_000_000 }, ..LIMITS }, |_| false)?;
+    all_proved(&others, LIMITS, |finding| is_tested(finding) && (is_slow(&finding.case) || is_hard(&finding.case)))
 }
 
 fn divisions_by_constants_are_proved() -> Result<()> {
     let cases = WIDTHS.map(|width| corpus::divisions(width, [7, -10])).concat();
-    all_proved(&cases, |finding| is_tested(finding) && !finding.case.contains("udiv i") && !finding.case.contains("i8"))
+    all_proved(&cases, LIMITS, |finding| {
+        is_tested(finding) && !finding.case.contains("udiv i") && !finding.case.contains("i8")
+    })
 }
 
-fn no_pass_is_wrong_on_the_file_tests() -> Result<()> {
-    let mut cases = [corpus::file_tests("canon/*.ll")?, corpus::file_tests("rules/*.ll")?].concat();
-    cases.iter_mut().for_each(|case| case.machines = vec![Machine::X86_64]);
-    mostly_proved(&cases)
+fn every_rule_is_proved_on_the_file_tests() -> Result<()> {
+    let report = mostly_proved(&[corpus::file_tests("canon/*.ll")?, corpus::file_tests("rules/*.ll")?].concat())?;
+    for rule in isel::combine::summaries().map(|(name, _)| name).chain(CANONICAL_FORMS) {
+        ensure!(report.proved_widths(rule).is_some(), "`{rule}` has no proof on the file tests\n{report}");
+    }
+    Ok(())
 }
 
 fn no_pass_is_wrong_on_random_functions() -> Result<()> {
     let of_width =
         |width| (0..4).map(move |seed| corpus::expression(width, seed)).chain([corpus::carry_chain(width, 0)]);
-    mostly_proved(&WIDTHS.into_iter().flat_map(of_width).collect::<Vec<_>>())
+    mostly_proved(&WIDTHS.into_iter().flat_map(of_width).collect::<Vec<_>>()).map(drop)
 }
