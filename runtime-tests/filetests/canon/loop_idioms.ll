@@ -100,3 +100,31 @@ loop:
 done:
   ret void
 }
+
+; A counter that goes by ones needs no flag. Only its first step can wrap, as from -1 here.
+; EXPECT: count_filled(2, 5) == 3
+; EXPECT: count_filled(5, 2) == 1
+; EXPECT: count_filled(5, 6) == 1
+; EXPECT: count_filled(-1, 3) == 4
+; EXPECT: count_filled(-1, 0) == 1
+; CHECK-LABEL: define i64 @count_filled(
+; CHECK: @llvm.memset
+; CHECK-NOT: br
+define i64 @count_filled(i64 %start, i64 %end) {
+entry:
+  %array = alloca i64
+  store i64 0, ptr %array
+  %base = getelementptr i8, ptr %array, i64 1
+  br label %loop
+loop:
+  %i = phi i64 [ %start, %entry ], [ %next, %loop ]
+  %element = getelementptr i8, ptr %base, i64 %i
+  store i8 1, ptr %element
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %end
+  br i1 %more, label %loop, label %done
+done:
+  %bytes = load i64, ptr %array
+  %count = call i64 @llvm.ctpop.i64(i64 %bytes)
+  ret i64 %count
+}
