@@ -69,6 +69,7 @@ pub fn plan(target: &AArch64, signature: &Signature) -> CallPlan {
         }
     }
     plan.spare = signature.fixed_params.map(|_| used.spare_with_save_offsets());
+    plan.unused_result_pointer = (!has_result_pointer).then_some(RESULT_POINTER);
     adapt(signature.convention, &mut plan);
     plan
 }

@@ -166,7 +166,8 @@ impl<T: Native> Selector<'_, T> {
 
         let mut fixed = self.pass_in_own_place(&args, &plan, func.loc(call))?;
         if site.forwards_variadic() {
-            self.hand_on(plan.spare.iter().flatten().map(|&(reg, _)| reg).collect(), &mut fixed)?;
+            let spare = plan.spare.iter().flatten().map(|&(reg, _)| reg);
+            self.hand_on(spare.chain(plan.unused_result_pointer).collect(), &mut fixed)?;
         }
         if let Some((_, pointer)) = plan.result_memory {
             fixed.push(Arg::In(self.result_pointer(), pointer));

@@ -24,6 +24,8 @@ pub struct CallPlan {
     pub stack_align: Align,
     /// For a variadic signature, the argument registers that are left, each with its offset in the register save area.
     pub spare: Option<SmallVec<[(PhysReg, u32); 8]>>,
+    /// A register for a result's address that this signature leaves out. A thunk's caller may have set it all the same.
+    pub unused_result_pointer: Option<PhysReg>,
     /// The registers that the callee gives back whole, beyond what the C convention asks.
     pub kept: RegSet,
     /// Those that the C convention preserves, and this one does not.
