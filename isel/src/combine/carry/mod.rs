@@ -201,7 +201,12 @@ impl<'a> Rewriter<'a> {
     fn rewrite_block(&mut self, block: BlockId) -> Option<InstId> {
         for inst in self.func.insts(block).collect::<Vec<_>>() {
             if !self.func.is_removed(inst) {
+                let is_first = self.first_change.is_none();
                 self.rewrite(inst);
+                // The decision is shown at the instruction that started it, wherever the new ones have gone.
+                if is_first && self.first_change.is_some() {
+                    self.first_change = Some(inst);
+                }
             }
         }
         // Adding a flag to a number hides it from the steps above, so that waits until wide sums have been split.
