@@ -39,6 +39,9 @@ pub fn with_flags<R>(
 ) -> Result<R, Error> {
     let (words, mut flags) = (&arguments.cc, Vec::new());
     let Some(path) = file(input, arguments) else { return run_tool(flags) };
+    if files::is_standard(&path) {
+        return Err(Error::new("'-MF -' beside a compilation is not supported; use '-M' or '-MM' alone"));
+    }
     if named_file(words).is_none() {
         flags.extend(["-MF".into(), path.clone().into()]);
     }
