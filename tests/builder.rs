@@ -306,8 +306,9 @@ fn no_choice_of_types_panics() {
             });
             module.ok()
         });
-        let compiled = modules.map(|module| minicc::compile_to_object(module, &Options::default()).unwrap()).count();
-        assert!((1..types.len().pow(2)).contains(&compiled), "{compiled}");
+        let objects: Vec<_> =
+            modules.map(|module| minicc::compile_to_object(module, &Options::default()).unwrap()).collect();
+        assert!((1..types.len().pow(2)).contains(&objects.len()), "{}", objects.len());
     }
 }
 

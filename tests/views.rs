@@ -2,7 +2,7 @@
 
 mod support;
 
-use runtime_tests::{Tool, run_trials, trial};
+use runtime_tests::{Tool, asserting, run_trials};
 use support::Scratch;
 
 /// Its names would be markup, or escapes, if they were written as they are.
@@ -42,10 +42,7 @@ const TESTS: &[Test] = &[
 
 fn main() {
     let trials = TESTS.iter().map(|&(name, tools, test)| {
-        trial(name, tools, move || {
-            test(&Scratch::with(&[("<img>.ll", HOSTILE), ("two.ll", TWO)]));
-            Ok(())
-        })
+        asserting(name, tools, move || test(&Scratch::with(&[("<img>.ll", HOSTILE), ("two.ll", TWO)])))
     });
     run_trials(trials.collect())
 }

@@ -23,4 +23,4 @@ pub use compiler::{Profile, build_minicc, minicc, target_dir, workspace_root};
 pub use cpu::Cpu;
 pub use programs::{Ir, Program, Source, matching};
 pub use route::{Route, Via, emit_ir, in_scratch_folder, output_for, parse_file, passes_llvm_verifier};
-pub use tools::{Tool, run_trials, trial};
+pub use tools::{Tool, asserting, run_trials, trial};

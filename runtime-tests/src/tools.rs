@@ -104,6 +104,14 @@ pub fn trial(name: impl Into<String>, tools: &[Tool], test: impl FnOnce() -> Res
     })
 }
 
+/// The same for a test that fails by panicking.
+pub fn asserting(name: impl Into<String>, tools: &[Tool], test: impl FnOnce() + Send + 'static) -> Trial {
+    trial(name, tools, || {
+        test();
+        Ok(())
+    })
+}
+
 /// The `main` of a test binary that has no built-in harness.
 pub fn run_trials(trials: Vec<Trial>) -> ! {
     libtest_mimic::run(&Arguments::from_args(), trials).exit()

@@ -6,7 +6,7 @@ mod programs;
 #[path = "../support/mod.rs"]
 mod support;
 
-use runtime_tests::{Tool, run_trials, trial};
+use runtime_tests::{Tool, asserting, run_trials};
 use support::Scratch;
 
 /// A test's name, what it needs besides clang and `cc`, and the test.
@@ -21,17 +21,12 @@ fn main() {
     let mut trials = Vec::new();
     for &(name, tools, test) in flags::TESTS.iter().chain(builds::TESTS) {
         let sources = || Scratch::with(&[("main.c", MAIN), ("answer.c", ANSWER), ("answer.h", HEADER)]);
-        trials.push(trial(name, &needing(tools), move || {
-            test(&sources());
-            Ok(())
-        }));
+        trials.push(asserting(name, &needing(tools), move || test(&sources())));
     }
     for cpu in programs::CPUS {
         for &(name, test) in programs::TESTS {
-            trials.push(trial(format!("{name}/{}", cpu.name), &needing(cpu.tools), move || {
-                cpu.at_each_level(test);
-                Ok(())
-            }));
+            trials
+                .push(asserting(format!("{name}/{}", cpu.name), &needing(cpu.tools), move || cpu.at_each_level(test)));
         }
     }
     run_trials(trials)

@@ -6,7 +6,7 @@ mod host;
 mod support;
 mod tables;
 
-use runtime_tests::{Cpu, Tool, run_trials, trial};
+use runtime_tests::{Cpu, Tool, asserting, run_trials};
 use support::Scratch;
 
 const SOURCES: &[(&str, &str)] = &[
@@ -31,18 +31,14 @@ fn main() {
     }
     let mut trials = Vec::new();
     for &(name, test) in gdb::TESTS {
-        trials.push(trial(name, &[Tool::Clang, Tool::OldClang, Tool::Gcc, Tool::Gdb], move || {
-            test(&Scratch::with(SOURCES));
-            Ok(())
+        trials.push(asserting(name, &[Tool::Clang, Tool::OldClang, Tool::Gcc, Tool::Gdb], move || {
+            test(&Scratch::with(SOURCES))
         }));
     }
     for cpu in Cpu::ALL {
         for &(name, test) in tables::TESTS {
             let tools = cpu.tools_and(&[Tool::Clang, Tool::Opt, Tool::Dwarfdump]);
-            trials.push(trial(format!("{name}/{cpu}"), &tools, move || {
-                test(&Scratch::with(SOURCES), cpu);
-                Ok(())
-            }));
+            trials.push(asserting(format!("{name}/{cpu}"), &tools, move || test(&Scratch::with(SOURCES), cpu)));
         }
     }
     run_trials(trials)

@@ -71,9 +71,10 @@ fn code_and_data_are_limited() {
     let depth = |n| function(&format!("%a = call ptr @llvm.frameaddress(i32 {n})  store ptr %a, ptr %p"));
     check("-c", at(1024), depth, "1024");
 
-    let stored = |n| format!("@a = constant i8 1  @b = global [{} x i8] zeroinitializer, section \"b\"", n - 1);
+    let stored =
+        |n| format!("@a = constant i8 1  @b = global [{} x i8] zeroinitializer, section \"b\", align 1", n - 1);
     check("-c", at((1 << 31) - 1), stored, "'b' makes the sections too large");
-    let zeros = |n| format!("@g = global [{n} x i8] zeroinitializer");
+    let zeros = |n| format!("@g = global [{n} x i8] zeroinitializer, align 1");
     check("-c", at((1 << 47) - 1), zeros, "'g' makes the sections too large");
 
     let late =

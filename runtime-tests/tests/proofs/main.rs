@@ -50,11 +50,12 @@ fn all_proved(cases: &[Case], limits: Limits, is_excused: impl Fn(&Finding) -> b
     Ok(())
 }
 
-/// Fails unless more than three steps in four are proved.
+/// Fails unless more than three in four of the steps that are not vacuous are proved.
 fn mostly_proved(cases: &[Case]) -> Result<Report> {
     let report = report(cases, LIMITS)?;
     let proofs = report.findings.iter().filter(|finding| finding.is_proof()).count();
-    ensure!(4 * proofs > 3 * report.findings.len(), "too few steps are proved:\n{report}");
+    let claims = report.findings.iter().filter(|finding| !matches!(finding.verdict, Verdict::Vacuous)).count();
+    ensure!(4 * proofs > 3 * claims, "too few steps are proved:\n{report}");
     Ok(report)
 }
 

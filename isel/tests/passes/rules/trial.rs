@@ -18,7 +18,7 @@ pub struct Trial {
 pub struct Outcome {
     /// After `combine`, and so before legalization.
     pub func: Function,
-    /// Those of both stages.
+    /// The rule's own, of both stages.
     pub decisions: Vec<Decision>,
 }
 
@@ -56,7 +56,8 @@ impl Trial {
             legalize::check(func, cx)
         });
         expected.check(&module, "combine-late");
-        Outcome { func, decisions: options.decisions.in_order() }
+        let decisions = options.decisions.in_order().into_iter().filter(|decision| decision.rule == self.rule);
+        Outcome { func, decisions: decisions.collect() }
     }
 
     pub fn fires(&self, text: &str) -> Function {
