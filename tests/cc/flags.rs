@@ -120,7 +120,7 @@ fn other_flags_are_refused(scratch: &Scratch) {
     }
     for (script, message) in [
         ("minicc main.c -I", "the flag '-I' needs a value"),
-        ("minicc -c -MD -MF - main.c", "'-MF -' beside a compilation is not supported"),
+        ("minicc -c -MD -MF - main.c", "'-MF -' beside a compilation is not supported; use '-M' or '-MM' alone"),
         ("minicc -E main.c -o main.c", "'main.c' is both an input and the output"),
         ("minicc -x objective-c main.c", "the language 'objective-c' is not supported"),
         ("minicc answer.h", "precompiling the header 'answer.h' is not supported"),
