@@ -8,7 +8,7 @@ use ir::{Function, InstId, Loc, Module};
 use isel::cost::CostTable;
 use isel::{Observer, OptLevel, Options, Pairing};
 use rustc_hash::FxHashMap;
-use targets::{Arch, Compiler, Processor};
+use targets::{Arch, Compiler, Processor, ptx};
 
 use super::semantics::Semantics;
 use super::{Pair, corpus};
@@ -148,6 +148,11 @@ impl Case {
 }
 
 fn record(original: &Module, machine: Machine) -> Result<Vec<Step>> {
+    let mut original = original.clone();
+    // This numbers the globals anew, so the old functions must have been through it too.
+    if machine == Machine::Nvptx64 && ptx::specialize(&mut original, ptx::GpuRequest::default().gpu()).is_err() {
+        return Ok(Vec::new());
+    }
     let (recorder, mut module) = (Arc::new(Recorder::default()), original.clone());
     // The old functions need the variables that the new ones have done without.
     let options = Options { observer: Some(recorder.clone()), disabled: vec!["remove-unused"], ..Options::default() };

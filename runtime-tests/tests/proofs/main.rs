@@ -25,6 +25,7 @@ fn main() {
         ("the_splitter_is_proved_on_both_word_sizes", the_splitter_is_proved_on_both_word_sizes),
         ("divisions_by_constants_are_proved", divisions_by_constants_are_proved),
         ("every_rule_is_proved_on_the_file_tests", every_rule_is_proved_on_the_file_tests),
+        ("functions_keep_their_names_on_a_gpu", functions_keep_their_names_on_a_gpu),
         ("no_pass_is_wrong_on_random_functions", no_pass_is_wrong_on_random_functions),
         ("the_encoding_agrees_with_the_interpreter", encoding::agrees_with_the_interpreter),
         ("folding_keeps_the_values_of_terms", encoding::folding_keeps_values),
@@ -112,6 +113,13 @@ fn every_rule_is_proved_on_the_file_tests() -> Result<()> {
         ensure!(report.proved_widths(rule).is_some(), "`{rule}` has no proof on the file tests\n{report}");
     }
     Ok(())
+}
+
+/// For a GPU, globals that nothing uses go before any pass runs.
+fn functions_keep_their_names_on_a_gpu() -> Result<()> {
+    let text =
+        "@unused = internal global i8 0\n".to_owned() + &corpus::function(&["i64"; 2], "i64", "%r = add i64 %a, %b");
+    all_proved(&[Case { name: "a sum".into(), text, machines: vec![Machine::Nvptx64], only: None }], LIMITS, |_| false)
 }
 
 fn no_pass_is_wrong_on_random_functions() -> Result<()> {

@@ -25,7 +25,7 @@ use isel::{Target, Virtual};
 
 use class::Class;
 pub use gpu::{Gpu, GpuRequest};
-pub(crate) use libdevice::specialize;
+pub use libdevice::specialize;
 pub(crate) use text::{function_text, module_text, traced_text};
 
 type Form = isel::machine::Form<forms::Encoding>;
