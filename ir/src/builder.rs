@@ -203,7 +203,11 @@ impl<'f> Builder<'f> {
     }
 
     pub fn load(&mut self, ty: Type, pointer: Value, access: Access) -> Value {
-        self.value(Op::Load(access), &[pointer], ty)
+        self.load_with(Flags::empty(), ty, pointer, access)
+    }
+
+    pub fn load_with(&mut self, flags: Flags, ty: Type, pointer: Value, access: Access) -> Value {
+        self.values(Op::Load(access), flags, &[pointer], &[ty])[0]
     }
 
     pub fn store(&mut self, value: Value, pointer: Value, access: Access) -> InstId {

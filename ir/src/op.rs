@@ -185,7 +185,7 @@ op_families! {
 
 bitflags::bitflags! {
     /// Promises about one instruction. A broken one makes the result poison, so dropping them is always sound.
-    /// [`Flags::INLINE`] and [`Flags::STACK_GUARD`] are demands, and must be kept.
+    /// [`Flags::INLINE`], [`Flags::COPY`] and [`Flags::STACK_GUARD`] are demands, and must be kept.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u32 {
         const NUW = 1 << 0;
@@ -211,6 +211,8 @@ bitflags::bitflags! {
         const INVARIANT = 1 << 16;
         /// On a `MemCopy` or a `MemSet`: it must not become a call, since it may be part of `memcpy` itself.
         const INLINE = 1 << 17;
+        /// On a load that stands for a `MemCopy`: a poison byte must not spoil the others.
+        const COPY = 1 << 18;
         /// On an `Alloca`: it must lie above the others.
         const STACK_GUARD = 1 << 24;
     }

@@ -34,3 +34,18 @@ define i32 @beside_a_broken_promise(i64 %a, i32 %b) {
   %r = load volatile i32, ptr getelementptr (i32, ptr @pair, i64 1)
   ret i32 %r
 }
+
+; The same where the target is split first, so that the copy's store is gone by then.
+; EXPECT: into_a_variable(-1, 2) == 2
+define i32 @into_a_variable(i64 %a, i32 %b) {
+  %to = alloca [2 x i32]
+  %from = alloca [2 x i32]
+  %first = trunc nuw i64 %a to i32
+  store i32 %first, ptr %from
+  %second = getelementptr i32, ptr %from, i64 1
+  store i32 %b, ptr %second
+  call void @copy(ptr %to, ptr %from)
+  %copied = getelementptr i32, ptr %to, i64 1
+  %r = load i32, ptr %copied
+  ret i32 %r
+}

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::Subject;
 use crate::analysis::Dominators;
-use crate::{BlockId, CallId, FnAttrs, Function, InstId, Op, Type, Value, ValueList};
+use crate::{BlockId, CallId, Flags, FnAttrs, Function, InstId, Op, Type, Value, ValueList};
 use conditions::Conditions;
 use loads::Memory;
 
@@ -112,9 +112,10 @@ fn agree(func: &Function, earlier: InstId, later: InstId) -> bool {
     }
 }
 
-/// `kept` now serves the users of `replaced` too, so it may promise only what both did.
+/// `kept` now serves the users of `replaced` too, so it may promise only what both did, and must do what either demands.
 fn weaken(func: &mut Function, kept: InstId, replaced: InstId) {
-    func.set_flags(kept, func.flags(kept) & func.flags(replaced));
+    let (ours, theirs) = (func.flags(kept), func.flags(replaced));
+    func.set_flags(kept, (ours & theirs) | ((ours | theirs) & Flags::COPY));
     if func.notes.ranges.get(&kept) != func.notes.ranges.get(&replaced) {
         func.notes.ranges.remove(&kept);
     }

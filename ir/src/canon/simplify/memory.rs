@@ -3,7 +3,8 @@
 use super::{Change, Site};
 use crate::analysis::{Address, Root};
 use crate::{
-    AddrSpace, ApInt, Chunk, Constant, Function, GlobalKind, Linkage, Module, Op, Symbol, Type, Value, ValueList, fold,
+    AddrSpace, ApInt, Chunk, Constant, Flags, Function, GlobalKind, Linkage, Module, Op, Symbol, Type, Value,
+    ValueList, fold,
 };
 
 /// How many chunks of an initializer are searched.
@@ -53,7 +54,7 @@ pub(super) fn load(site: &mut Site) -> Option<Value> {
     (bytes.len() == size && !ty.is_vector()).then(|| site.splat_bits(ty, ApInt::from_le_bytes(ty.bits(), &bytes)))
 }
 
-/// As in LLVM, a copy of a word becomes a load and a store of an integer, in which one poison byte spoils the others.
+/// A copy of a word becomes a load and a store of an integer.
 pub(super) fn write(site: &mut Site) -> Option<Change> {
     let removed = Some(Change::Replace(ValueList::new()));
     let op = site.op(site.inst);
@@ -77,7 +78,7 @@ pub(super) fn write(site: &mut Site) -> Option<Change> {
             let byte = site.as_u64(source)? as u8;
             site.number(ApInt::from_le_bytes(ty.bits(), &[byte; 8]))
         }
-        _ => site.load(ty, source, access),
+        _ => site.load_with(Flags::COPY, ty, source, access),
     };
     site.store(value, to, access);
     removed

@@ -2,7 +2,7 @@
 //! between two loads. C++'s `std::max` leaves this.
 
 use crate::analysis::{Address, Root};
-use crate::{Access, Align, Builder, Function, InstId, Op, Value};
+use crate::{Access, Align, Builder, Flags, Function, InstId, Op, Value};
 
 /// How far from a phi its load may be.
 const MAX_DISTANCE: usize = 16;
@@ -21,12 +21,13 @@ fn rewrite(func: &mut Function, choice: InstId) -> Option<()> {
     let ty = access.is_simple().then(|| func.ty(func.result(load)))?;
     let is_safe = |pointer| is_inside_slot(func, pointer, ty.store_size());
     // The pointer that is not chosen need not be aligned.
-    let access = Access::aligned(Align::ONE);
+    let (access, flags) = (Access::aligned(Align::ONE), func.flags(load) & Flags::COPY);
 
     let value = if let (Op::Select, &[condition, then, otherwise]) = (func.op(choice), func.args(choice)) {
         (is_safe(then) && is_safe(otherwise)).then_some(())?;
         let mut build = Builder::before(func, load);
-        let (then, otherwise) = (build.load(ty, then, access), build.load(ty, otherwise, access));
+        let (then, otherwise) =
+            (build.load_with(flags, ty, then, access), build.load_with(flags, ty, otherwise, access));
         build.select(condition, then, otherwise)
     } else {
         let before = func.insts(func.block_of(choice)).take(MAX_DISTANCE);
@@ -36,7 +37,7 @@ fn rewrite(func: &mut Function, choice: InstId) -> Option<()> {
             .then_some(())?;
         let mut incoming: Vec<_> = func.incoming(choice).collect();
         for (from, value) in &mut incoming {
-            *value = Builder::before(func, func.terminator(*from)).value(op, &[*value], ty);
+            *value = Builder::before(func, func.terminator(*from)).values(op, flags, &[*value], &[ty])[0];
         }
         let phi = Builder::before(func, choice).phi(ty, &incoming);
         func.result(phi)

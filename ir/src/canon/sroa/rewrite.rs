@@ -78,8 +78,7 @@ fn load(build: &mut Builder, slice: &Slice, homes: &[Home]) {
         }
         _ => {
             let wide = Type::int(ty.bits());
-            // A small `memcpy` has become a load and a store, and in it a poison field must not spoil the others.
-            let is_copied = build.users(result).any(|user| matches!(build.op(user), Op::Store(_)));
+            let is_copied = build.flags(slice.inst).contains(Flags::COPY);
             let bits = parts.iter().fold(build.zero(wide), |bits, &(home, part)| {
                 let part = if is_copied { build.freeze(part) } else { part };
                 let part = reinterpret(build, part, Type::int(home.ty().bits()));
@@ -119,11 +118,12 @@ fn move_bulk(build: &mut Builder, slice: &Slice, home: &Home) -> Option<()> {
     let other = if fills { other } else { build.offset(other, offset as i64) };
     match home.piece.ty {
         Some(ty) if slice.operand == 1 => {
-            let value = build.load(ty, address, own);
+            let value = build.load_with(Flags::COPY, ty, address, own);
             build.store(value, other, far);
         }
         Some(ty) => {
-            let value = if fills { repeat_byte(build, other, ty) } else { build.load(ty, other, far) };
+            let value =
+                if fills { repeat_byte(build, other, ty) } else { build.load_with(Flags::COPY, ty, other, far) };
             build.store(value, address, own);
         }
         None => {
