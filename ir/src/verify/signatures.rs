@@ -17,6 +17,9 @@ impl Signature {
         if self.result.byval.is_some() || self.result.attrs.contains(ParamAttrs::SRET) {
             return Some("a result cannot be 'byval' or 'sret'");
         }
+        if self.result.shape != Shape::Void && self.params.iter().any(|param| param.attrs.contains(ParamAttrs::SRET)) {
+            return Some("a function with an 'sret' parameter must return void");
+        }
         self.params.iter().chain([&self.result]).find_map(param_flaw)
     }
 }
