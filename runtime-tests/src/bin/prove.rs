@@ -74,7 +74,8 @@ impl Arguments {
             Part::FileTests => corpus::file_tests("**/*.ll")?,
             Part::Templates => WIDTHS.into_iter().map(corpus::templates).collect::<Result<Vec<_>>>()?.concat(),
             Part::Simplifier => {
-                [corpus::simplifier(None), at_each_width(&|width| corpus::simplifier(Some(width)))].concat()
+                let widths = [None].into_iter().chain(WIDTHS.map(Some));
+                widths.map(corpus::simplifier).collect::<Result<Vec<_>>>()?.concat()
             }
             Part::Operations => {
                 let machines = [Machine::X86_64, Machine::Nvptx64, Machine::DearCasts];

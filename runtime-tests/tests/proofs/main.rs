@@ -81,10 +81,12 @@ fn every_rule_is_proved_at_every_width() -> Result<()> {
 /// Each as it is written, and a quarter of them at each width.
 fn every_case_of_the_simplifier_is_proved() -> Result<()> {
     let is_outside_model = |finding: &Finding| ["double", "@strlen"].iter().any(|word| finding.case.contains(word));
-    all_proved(&corpus::simplifier(None), LIMITS, is_outside_model)?;
-    let scaled =
-        (0..).zip(WIDTHS).flat_map(|(turn, width)| corpus::simplifier(Some(width)).into_iter().skip(turn).step_by(4));
-    mostly_proved(&scaled.collect::<Vec<_>>()).map(drop)
+    all_proved(&corpus::simplifier(None)?, LIMITS, is_outside_model)?;
+    let mut scaled = Vec::new();
+    for (turn, width) in WIDTHS.into_iter().enumerate() {
+        scaled.extend(corpus::simplifier(Some(width))?.into_iter().skip(turn).step_by(4));
+    }
+    mostly_proved(&scaled).map(drop)
 }
 
 /// One splitter serves both. What is slow to prove is proved on 32-bit words, and may be only tested on 64-bit ones.

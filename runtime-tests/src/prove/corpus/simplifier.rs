@@ -1,30 +1,35 @@
 //! The cases of the simplifier's own test. They have a few bits, so that the interpreter can try every argument.
 
+use std::fs;
+
+use anyhow::Result;
 use indexmap::IndexSet;
 use regex_lite::{Captures, Regex};
 
 use super::from_line;
 use crate::prove::{Case, Machine};
+use crate::workspace_root;
 
-const CASES: &str = include_str!("../../../../isel/tests/passes/scalar/rules.txt");
-const PRELUDE: &str = include_str!("../../../../isel/tests/passes/scalar/rules.ll");
+const FOLDER: &str = "isel/tests/passes/scalar";
 
 /// As they are written, or else scaled so that the widest integer has `width` bits.
-pub fn simplifier(width: Option<u32>) -> Vec<Case> {
-    let lines = CASES.lines().filter(|line| line.contains(" | ") && !line.starts_with('#')).map(str::to_owned);
+pub fn simplifier(width: Option<u32>) -> Result<Vec<Case>> {
+    let read = |name| fs::read_to_string(workspace_root().join(FOLDER).join(name));
+    let (cases, prelude) = (read("rules.txt")?, read("rules.ll")?);
+    let lines = cases.lines().filter(|line| line.contains(" | ") && !line.starts_with('#')).map(str::to_owned);
     let scaler = Scaler {
         types: Regex::new(r"\bi([2-8])\b").expect("it is valid"),
         numbers: Regex::new(r" (-?\d+)").expect("it is valid"),
     };
     let case = |line: String| {
-        let text = PRELUDE.to_owned() + &from_line(&line)?;
+        let text = prelude.clone() + &from_line(&line)?;
         Some(Case { name: format!("`{line}`"), text, machines: vec![Machine::Thorough], only: Some("simplify") })
     };
     let lines: IndexSet<String> = match width {
         Some(width) => lines.flat_map(|line| scaler.variants(&line, width)).collect(),
         None => lines.collect(),
     };
-    lines.into_iter().filter_map(case).collect()
+    Ok(lines.into_iter().filter_map(case).collect())
 }
 
 struct Scaler {
