@@ -19,7 +19,7 @@ pub fn check(module: &Module) -> Result<()> {
             return Err(error(global, "disagrees with the module on whether it has a body"));
         }
         if let GlobalKind::Function(function) = &global.kind
-            && let Some(flaw) = function.signature.flaw()
+            && let Some(flaw) = function.signature.flaw_in_function()
         {
             return Err(Diagnostic::new(global.loc, flaw));
         }

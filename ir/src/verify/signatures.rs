@@ -17,10 +17,14 @@ impl Signature {
         if self.result.byval.is_some() || self.result.attrs.contains(ParamAttrs::SRET) {
             return Some("a result cannot be 'byval' or 'sret'");
         }
-        if self.result.shape != Shape::Void && self.params.iter().any(|param| param.attrs.contains(ParamAttrs::SRET)) {
-            return Some("a function with an 'sret' parameter must return void");
-        }
         self.params.iter().chain([&self.result]).find_map(param_flaw)
+    }
+
+    /// The same for a function's own, which has one rule more than a call's.
+    pub(super) fn flaw_in_function(&self) -> Option<&'static str> {
+        let has_sret = self.params.iter().any(|param| param.attrs.contains(ParamAttrs::SRET));
+        let has_two_results = has_sret && self.result.shape != Shape::Void;
+        self.flaw().or(has_two_results.then_some("a function with an 'sret' parameter must return void"))
     }
 }
 

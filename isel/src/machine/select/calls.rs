@@ -220,7 +220,9 @@ impl<T: Native> Selector<'_, T> {
             [] => plan.results.iter().all(|part| matches!(part.place, Place::Reg(_))),
             returned => ours.shape == theirs.shape && func.results(call).eq(returned.iter().copied()),
         };
-        let own_sret = sret(&func.signature.params, func.params()).filter(|_| own.returned_pointer.is_some());
+        // A `musttail` call hands back whichever pointer it passes, which after a `setjmp` is a reload of ours.
+        let must_be_ours = own.returned_pointer.is_some() && site.tail != Tail::Must;
+        let own_sret = sret(&func.signature.params, func.params()).filter(|_| must_be_ours);
         same_result
             && theirs.attrs.contains(ours.attrs & (ParamAttrs::ZEROEXT | ParamAttrs::SIGNEXT))
             && (own_sret.is_none() || own_sret == sret(&site.signature.params, func.args(call)[1..].iter().copied()))
