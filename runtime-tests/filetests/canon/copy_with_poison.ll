@@ -49,3 +49,15 @@ define i32 @into_a_variable(i64 %a, i32 %b) {
   %r = load i32, ptr %copied
   ret i32 %r
 }
+
+; EXPECT: beside_a_poison_lane() == 2
+; RUN: --emit=ir
+; CHECK-LABEL: define i32 @beside_a_poison_lane(
+; CHECK: freeze <2 x i32>
+define i32 @beside_a_poison_lane() {
+  %from = alloca <2 x i32>
+  store <2 x i32> <i32 poison, i32 2>, ptr %from
+  call void @copy(ptr @pair, ptr %from)
+  %r = load volatile i32, ptr getelementptr (i32, ptr @pair, i64 1)
+  ret i32 %r
+}

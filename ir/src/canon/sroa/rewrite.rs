@@ -67,9 +67,14 @@ fn load(build: &mut Builder, slice: &Slice, homes: &[Home]) {
     let ty = build.ty(result);
     let undef = build.constant(ty, Constant::Undef);
     let parts: Vec<_> = homes.iter().filter_map(|home| Some((home, home.read(build)?))).collect();
+    let is_copied = build.flags(slice.inst).contains(Flags::COPY);
     let value = match parts[..] {
         [] => undef,
-        [(_, whole)] if homes.len() == 1 => reinterpret(build, whole, ty),
+        [(_, whole)] if homes.len() == 1 => {
+            let joins_lanes = build.ty(whole).is_vector() && build.ty(whole) != ty;
+            let whole = if is_copied && joins_lanes { build.freeze(whole) } else { whole };
+            reinterpret(build, whole, ty)
+        }
         _ if homes.iter().all(|home| home.lane_in(slice, ty).is_some()) => {
             parts.iter().fold(undef, |vector, &(home, part)| {
                 let lane = reinterpret(build, part, ty.element());
@@ -78,7 +83,6 @@ fn load(build: &mut Builder, slice: &Slice, homes: &[Home]) {
         }
         _ => {
             let wide = Type::int(ty.bits());
-            let is_copied = build.flags(slice.inst).contains(Flags::COPY);
             let bits = parts.iter().fold(build.zero(wide), |bits, &(home, part)| {
                 let part = if is_copied { build.freeze(part) } else { part };
                 let part = reinterpret(build, part, Type::int(home.ty().bits()));
