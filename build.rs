@@ -2,7 +2,9 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    if std::env::var("TARGET").is_ok_and(|triple| triple.ends_with("-linux-gnu")) {
+    let has = |variable, part| std::env::var(variable).is_ok_and(|value| value.contains(part));
+    // For a static link rustc passes `-static-pie`, with which the flag conflicts.
+    if has("TARGET", "-linux-gnu") && !has("CARGO_CFG_TARGET_FEATURE", "crt-static") {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
 }
