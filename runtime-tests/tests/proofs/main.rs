@@ -18,8 +18,10 @@ const ON_WORDS: &[(&str, &[u32])] = &[("carry", &[32, 64]), ("regroup-products",
 
 const CANONICAL_FORMS: [&str; 5] = ["if-convert", "carry-out", "absorb-truncate", "absorb-extension", "merge-select"];
 
+type Test = fn() -> Result<()>;
+
 fn main() {
-    let tests: [(&str, fn() -> Result<()>); _] = [
+    let tests: [(&str, Test); _] = [
         ("every_rule_is_proved_at_every_width", every_rule_is_proved_at_every_width),
         ("every_case_of_the_simplifier_is_proved", every_case_of_the_simplifier_is_proved),
         ("the_splitter_is_proved_on_both_word_sizes", the_splitter_is_proved_on_both_word_sizes),
