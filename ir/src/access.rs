@@ -3,7 +3,7 @@
 use strum::{EnumIter, EnumString, IntoStaticStr};
 
 use crate::op::op_families;
-use crate::{Align, TbaaTag};
+use crate::{Align, BinOp, TbaaTag};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
@@ -45,6 +45,37 @@ op_families! {
         Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin,
         #[strum(serialize = "uinc_wrap")] UIncWrap,
         #[strum(serialize = "udec_wrap")] UDecWrap,
-        FAdd, FSub, FMax, FMin,
+        #[strum(serialize = "usub_cond")] USubCond,
+        #[strum(serialize = "usub_sat")] USubSat,
+        FAdd, FSub, FMax, FMin, FMaximum, FMinimum,
+    }
+}
+
+impl RmwOp {
+    /// What gives the new value from the old one and the operand, if one operation does.
+    pub fn arithmetic(self) -> Option<BinOp> {
+        Some(match self {
+            Self::Xchg | Self::Nand | Self::UIncWrap | Self::UDecWrap | Self::USubCond => return None,
+            Self::Add => BinOp::Add,
+            Self::Sub => BinOp::Sub,
+            Self::And => BinOp::And,
+            Self::Or => BinOp::Or,
+            Self::Xor => BinOp::Xor,
+            Self::Max => BinOp::SMax,
+            Self::Min => BinOp::SMin,
+            Self::UMax => BinOp::UMax,
+            Self::UMin => BinOp::UMin,
+            Self::USubSat => BinOp::USubSat,
+            Self::FAdd => BinOp::FAdd,
+            Self::FSub => BinOp::FSub,
+            Self::FMax => BinOp::MaxNum,
+            Self::FMin => BinOp::MinNum,
+            Self::FMaximum => BinOp::Maximum,
+            Self::FMinimum => BinOp::Minimum,
+        })
+    }
+
+    pub fn is_float(self) -> bool {
+        self.arithmetic().is_some_and(BinOp::is_float)
     }
 }

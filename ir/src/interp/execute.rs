@@ -147,20 +147,9 @@ impl Interpreter<'_> {
         let new = match op {
             RmwOp::Xchg => Ok(operand.clone()),
             RmwOp::Nand => binary(BinOp::Xor, &with_old(BinOp::And)?, &ApInt::all_ones(ty.element_bits()).into()),
-            RmwOp::Add => with_old(BinOp::Add),
-            RmwOp::Sub => with_old(BinOp::Sub),
-            RmwOp::And => with_old(BinOp::And),
-            RmwOp::Or => with_old(BinOp::Or),
-            RmwOp::Xor => with_old(BinOp::Xor),
-            RmwOp::Max => with_old(BinOp::SMax),
-            RmwOp::Min => with_old(BinOp::SMin),
-            RmwOp::UMax => with_old(BinOp::UMax),
-            RmwOp::UMin => with_old(BinOp::UMin),
             RmwOp::UIncWrap | RmwOp::UDecWrap => self.wrapping_step(op, &old, operand, ty),
-            RmwOp::FAdd => with_old(BinOp::FAdd),
-            RmwOp::FSub => with_old(BinOp::FSub),
-            RmwOp::FMax => with_old(BinOp::MaxNum),
-            RmwOp::FMin => with_old(BinOp::MinNum),
+            RmwOp::USubCond => binary(BinOp::UMin, &with_old(BinOp::Sub)?, &old),
+            _ => with_old(op.arithmetic().expect("the others are one operation")),
         }?;
         self.memory.store(ty, &new, address, access.align)?;
         Ok(old)

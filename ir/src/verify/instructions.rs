@@ -139,8 +139,7 @@ impl Verifier<'_> {
                 p == r && p.element().is_ptr() && index == p.with_element(Type::I64)
             }
             (Op::AtomicRmw(op, _), &[p, value], &[r]) => {
-                let is_float = matches!(op, RmwOp::FAdd | RmwOp::FSub | RmwOp::FMax | RmwOp::FMin);
-                p.is_ptr() && value == r && (op == RmwOp::Xchg || if is_float { floats(r) } else { r.is_int() })
+                p.is_ptr() && value == r && (op == RmwOp::Xchg || if op.is_float() { floats(r) } else { r.is_int() })
             }
             (Op::CmpXchg(_), &[p, expected, new], &[r, Type::I1]) => {
                 p.is_ptr() && all_same(&[expected, new, r]) && (r.is_int() || r.is_ptr())

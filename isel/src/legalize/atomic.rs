@@ -126,32 +126,27 @@ impl Legalizer<'_> {
     }
 
     fn updated(&mut self, op: RmwOp, old: Value, operand: Value) -> Value {
-        let arithmetic = match op {
-            RmwOp::Xchg => return operand,
+        match op {
+            RmwOp::Xchg => operand,
+            RmwOp::Nand => {
+                let both = self.and(old, operand);
+                self.not(both)
+            }
             RmwOp::UIncWrap => {
                 let (next, zero) = (self.binary_imm(BinOp::Add, old, 1), self.binary_imm(BinOp::And, old, 0));
                 let is_below = self.icmp(IntPredicate::Ult, old, operand);
-                return self.select(is_below, next, zero);
+                self.select(is_below, next, zero)
             }
             RmwOp::UDecWrap => {
                 let previous = self.binary_imm(BinOp::Sub, old, 1);
-                return self.binary(BinOp::UMin, previous, operand);
+                self.binary(BinOp::UMin, previous, operand)
             }
-            RmwOp::Add => BinOp::Add,
-            RmwOp::Sub => BinOp::Sub,
-            RmwOp::And | RmwOp::Nand => BinOp::And,
-            RmwOp::Or => BinOp::Or,
-            RmwOp::Xor => BinOp::Xor,
-            RmwOp::Max => BinOp::SMax,
-            RmwOp::Min => BinOp::SMin,
-            RmwOp::UMax => BinOp::UMax,
-            RmwOp::UMin => BinOp::UMin,
-            RmwOp::FAdd => BinOp::FAdd,
-            RmwOp::FSub => BinOp::FSub,
-            RmwOp::FMax => BinOp::MaxNum,
-            RmwOp::FMin => BinOp::MinNum,
-        };
-        let result = self.binary(arithmetic, old, operand);
-        if op == RmwOp::Nand { self.not(result) } else { result }
+            RmwOp::USubCond => {
+                // A difference that wraps is above the old value.
+                let difference = self.binary(BinOp::Sub, old, operand);
+                self.binary(BinOp::UMin, difference, old)
+            }
+            _ => self.binary(op.arithmetic().expect("the others are one operation"), old, operand),
+        }
     }
 }

@@ -305,7 +305,7 @@ impl Body<'_, '_> {
                 self.build.store(value, address, access(ordering));
             }
             4 | 5 => {
-                let op = self.rng.choice(RmwOp::iter().take_while(|&op| op != RmwOp::FAdd).collect::<Vec<_>>());
+                let op = self.rng.choice(RmwOp::iter().filter(|op| !op.is_float()).collect::<Vec<_>>());
                 let args = [address, self.operand(ty)];
                 let old = self.build.value(Op::AtomicRmw(op.expect("there are some"), any), &args, ty);
                 if self.chance(70) {
