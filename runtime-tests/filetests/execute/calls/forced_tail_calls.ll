@@ -93,4 +93,25 @@ end:
   ret double %total
 }
 
+@steps = global i64 0
+
+; EXPECT: unread_result(100000) == 100000
+define i64 @unread_result(i64 %n) {
+  %unread = call i64 @count_down(i64 %n)
+  %steps = load i64, ptr @steps
+  ret i64 %steps
+}
+
+define i64 @count_down(i64 %n) noinline {
+  %done = icmp eq i64 %n, 0
+  br i1 %done, label %end, label %again
+again:
+  %old = atomicrmw add ptr @steps, i64 1 monotonic
+  %fewer = sub i64 %n, 1
+  %unread = musttail call i64 @count_down(i64 %fewer)
+  ret i64 poison
+end:
+  ret i64 poison
+}
+
 declare void @llvm.va_start(ptr)

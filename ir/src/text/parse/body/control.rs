@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Body;
 use super::locals::Operand;
 use crate::text::parse::lexer::Kind;
-use crate::{BlockId, Diagnostic, Flags, Function, InstId, Op, Result, Shape, Type, Value};
+use crate::{BlockId, Diagnostic, Flags, Function, InstId, Op, Result, Shape, Tail, Type, Value, ValueList, fold};
 
 /// The weights of the side of a branch that `llvm.expect` favours, and of the other. They are LLVM's.
 const LIKELY: u32 = 2000;
@@ -105,7 +105,22 @@ impl Body<'_, '_> {
             return Err(Diagnostic::new(loc, format!("this function returns '{expected}', not '{shape}'")));
         }
         let result = if shape == Shape::Void { Operand::Void } else { self.operand(&shape)? };
-        self.terminate(Op::Return, result.leaves(), &[])
+        match self.forced_tail_call() {
+            // LLVM writes this where no caller reads the result. The call's own is as good, and lets it be a jump.
+            Some(call) if result.leaves().iter().all(|&leaf| fold::is_undefined(&self.build, leaf)) => {
+                let results: ValueList = self.build.results(call).collect();
+                self.terminate(Op::Return, &results, &[])
+            }
+            _ => self.terminate(Op::Return, result.leaves(), &[]),
+        }
+    }
+
+    /// The instruction that was just read, if it is a `musttail` call with the function's own result type.
+    fn forced_tail_call(&self) -> Option<InstId> {
+        let last = self.build.last_inst(self.build.block())?;
+        let Op::Call(call) = self.build.op(last) else { return None };
+        let site = &self.build.calls[call];
+        (site.tail == Tail::Must && site.signature.result.shape == self.build.signature.result.shape).then_some(last)
     }
 
     pub fn resume(&mut self) -> Result<Operand> {
