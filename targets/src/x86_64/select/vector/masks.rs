@@ -23,6 +23,7 @@ fn mask_width(sel: &Selector, value: Value, depth: u32) -> u32 {
     match sel.func.expr(value).filter(|_| depth > 0) {
         Some((Op::Mask(MaskOp::ICmp(_) | MaskOp::FCmp(_)), _)) => own,
         Some((Op::Binary(BinOp::And | BinOp::Or | BinOp::Xor), args)) => narrowest(args),
+        // A lane from `undef` gets zero or some whole lane of the other source.
         Some((Op::ShuffleVector, args)) => narrowest(&args[..2]),
         Some((Op::Cast(ir::CastOp::SExt), &[source])) if narrowest(&[source]) == sel.func.ty(source).element_bits() => {
             own
