@@ -81,6 +81,13 @@ fn the_flags_of_llc_are_taken() {
     }
 }
 
+/// `make CFLAGS=-S` gives both.
+#[test]
+fn assembly_wins_over_an_object() {
+    let scratch = Scratch::with(&[("f.ll", "define void @f() { ret void }")]);
+    scratch.output("minicc -S f.ll -o alone && minicc -S -c f.ll -o both && cmp alone both");
+}
+
 #[test]
 fn bad_usage_is_an_error() {
     let scratch = sources();
@@ -88,7 +95,7 @@ fn bad_usage_is_an_error() {
         ("--frobnicate", "unexpected argument '--frobnicate' found"),
         ("-O7", "invalid value '7' for '-O <LEVEL>'"),
         ("-j0", "invalid value '0' for '-j <N>': number would be zero for non-zero type"),
-        ("-S -c", "the argument '-S' cannot be used with '-c'"),
+        ("-c --run", "the argument '-c' cannot be used with '--run'"),
         ("--run -o x", "the argument '--run' cannot be used with '-o <FILE>'"),
         ("--interpret --load x.so", "the argument '--interpret' cannot be used with '--load <LIB.so>'"),
         ("--entry answer", "the following required arguments were not provided:"),

@@ -25,7 +25,7 @@ Long options also take a single dash, as those of llc do. The usual flags of cc 
 /// Compiles LLVM IR text, or C through clang, for x86-64, AArch64 or NVIDIA's GPUs, or runs it.
 #[derive(Debug, Parser)]
 #[command(name = "minicc", version, after_help = EXAMPLES, args_override_self = true)]
-#[command(group = ArgGroup::new("action").args(["assembly", "object", "filetype", "emit", "run", "interpret", "measure", "calibrate"]))]
+#[command(group = ArgGroup::new("action").args(["assembly", "filetype", "emit", "run", "interpret", "measure", "calibrate"]))]
 #[command(group = ArgGroup::new("execution").args(["run", "interpret", "measure"]).conflicts_with("output"))]
 pub struct Arguments {
     /// IR, C, C++, CUDA, assembly, objects and libraries; none or - is IR from standard input
@@ -42,7 +42,7 @@ pub struct Arguments {
     #[arg(short = 'S', help_heading = "Output")]
     pub assembly: bool,
     /// Write an object file
-    #[arg(short = 'c', help_heading = "Output")]
+    #[arg(short = 'c', help_heading = "Output", conflicts_with_all = ["filetype", "emit", "run", "interpret", "measure", "calibrate"])]
     pub object: bool,
     /// The same as -S or -c
     #[arg(long, value_name = "TYPE", help_heading = "Output")]

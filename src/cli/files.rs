@@ -58,9 +58,12 @@ pub fn refuse_to_overwrite(arguments: &Arguments, outputs: impl IntoIterator<Ite
     }
 }
 
+/// Past the limit on a file's size, a write then fails instead of ending the process, which could not clean up.
+pub fn survive_size_limit() -> Result<(), Error> {
+    signal_hook::flag::register(SIGXFSZ, Arc::default()).map(drop).map_err(Error::new)
+}
+
 pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<(), Error> {
-    // Past the limit on a file's size, a write then fails instead of ending the process, which could not clean up.
-    signal_hook::flag::register(SIGXFSZ, Arc::default()).map_err(Error::new)?;
     if is_standard(path) {
         return print(bytes);
     }

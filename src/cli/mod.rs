@@ -44,6 +44,10 @@ fn execute(mut arguments: Arguments) -> Result<i32, Error> {
     let rule_files = arguments.cc.files().filter_map(|input| dependencies::file(input, &arguments));
     let named_rule_file = dependencies::named_file(&arguments.cc).map(Into::into);
     files::refuse_to_overwrite(&arguments, rule_files.chain(named_rule_file).chain(arguments.output.clone()))?;
+    // A program that runs in this process gets its signals as an executable would.
+    if !arguments.run {
+        files::survive_size_limit()?;
+    }
     if let Some(outcome) = without_compiling(&arguments) {
         return outcome.map(|()| 0);
     }

@@ -24,6 +24,7 @@ fn a_full_disk_keeps_the_earlier_output() {
         let message = format!("error: cannot write '{name}': File too large (os error 27)");
         scratch.refuses(&format!("ulimit -f 8; minicc f.ll -o {name}"), &message);
     }
+    assert_eq!(scratch.run("ulimit -f 8; minicc f.ll -o program").status, Some(1));
     let full = "No space left on device (os error 28)";
     scratch.refuses("minicc -c f.ll -o /dev/full", &format!("error: cannot write '/dev/full': {full}"));
     scratch.refuses("minicc f.ll -o - > /dev/full", &format!("error: cannot write to standard output: {full}"));
