@@ -71,6 +71,9 @@ impl Hoister<'_> {
             let is_invariant = match func.op(inst) {
                 Op::Load(access) if access.is_simple() => match self.stores_to(func, inst, is_sure) {
                     Some(stores) if !stores.is_empty() => {
+                        if is_frequent && !is_sure {
+                            forget_promises(func, inst);
+                        }
                         stored.extend(is_frequent.then_some((inst, stores)));
                         false
                     }
@@ -179,8 +182,7 @@ impl Hoister<'_> {
         let end = Position::Before(func.terminator(self.of.preheader));
         for &(inst, is_sure) in insts.iter().filter(|(inst, _)| moving.contains(inst)) {
             if !is_sure {
-                func.set_flags(inst, func.flags(inst) - Flags::NOUNDEF);
-                func.notes.ranges.remove(&inst);
+                forget_promises(func, inst);
             }
             func.move_inst(inst, end);
             func.note_hoisted(inst);
@@ -207,6 +209,15 @@ impl Hoister<'_> {
             func.set_op(*load, Op::Load(access));
             func.set_arg(*load, 0, variable);
         }
+    }
+}
+
+/// For an instruction that is to run where it might not have. Memory may then hold anything, of any type.
+fn forget_promises(func: &mut Function, inst: InstId) {
+    func.set_flags(inst, func.flags(inst) - Flags::NOUNDEF - Flags::INVARIANT);
+    func.notes.ranges.remove(&inst);
+    if let Op::Load(access) = func.op(inst) {
+        func.set_op(inst, Op::Load(Access { tbaa: None, ..access }));
     }
 }
 

@@ -237,7 +237,11 @@ fn offset_in(func: &Function, query: &Query, access: &Location, content: Content
     let fits = match content {
         Content::Pending(load) => load == query.load,
         // A wider load is poison if any of its bytes is.
-        Content::Loaded(value) => access.size == query.location.size && converts(func.ty(value)),
+        Content::Loaded(value) => {
+            let can_be_copy = || func.expr(value).is_some_and(|(op, _)| matches!(op, Op::Load(_)));
+            let meets_demands = !func.flags(query.load).contains(Flags::COPY) || can_be_copy();
+            access.size == query.location.size && converts(func.ty(value)) && meets_demands
+        }
         Content::Written(write) => match *func.args(write) {
             [value, _] => converts(func.ty(value)),
             [_, byte, _] => is_word(query.ty) && func.as_int(byte).is_some(),
@@ -256,6 +260,8 @@ fn extract(func: &mut Function, query: &Query, source: Source, place: InstId) ->
             if let Some(load) = func.def_inst(value).filter(|&def| matches!(func.op(def), Op::Load(_)))
                 && !func.flags(load).contains(Flags::NOUNDEF)
             {
+                // Behind a phi or a cast it may come to serve loads that no one compares it with.
+                func.notes.ranges.remove(&load);
                 super::weaken(func, load, query.load);
             }
             value
