@@ -1,7 +1,8 @@
 //! Both sides of calls and returns. The target plans where each part of each value goes; this carries the plan out.
 
 use ir::{
-    CallSite, Diagnostic, InstId, Intrinsic, Layout, Loc, Op, Param, ParamAttrs, Result, Signedness, Tail, Type, Value,
+    CallSite, Diagnostic, FnAttrs, InstId, Intrinsic, Layout, Loc, Op, Param, ParamAttrs, Result, Signedness, Tail,
+    Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -148,7 +149,9 @@ impl<T: Native> Selector<'_, T> {
             return Ok(false);
         };
         let site = &func.calls[site];
-        if !site.tail.is_allowed() || site.tail == Tail::May && !self.cx.options.enables("tail-calls") {
+        let is_forbidden = self.cx.module.declaration(func.id).attrs.contains(FnAttrs::NO_TAIL_CALLS);
+        if !site.tail.is_allowed() || site.tail == Tail::May && (is_forbidden || !self.cx.options.enables("tail-calls"))
+        {
             return Ok(false);
         }
         if self.cpu_intrinsic(call).is_some() {
@@ -223,7 +226,9 @@ impl<T: Native> Selector<'_, T> {
         // A `musttail` call hands back whichever pointer it passes, which after a `setjmp` is a reload of ours.
         let must_be_ours = own.returned_pointer.is_some() && site.tail != Tail::Must;
         let own_sret = sret(&func.signature.params, func.params()).filter(|_| must_be_ours);
+        let owes_pointer = own.result_memory.is_some() || own_sret.is_some();
         same_result
+            && (!owes_pointer || plan.returned_pointer == own.returned_pointer)
             && theirs.attrs.contains(ours.attrs & (ParamAttrs::ZEROEXT | ParamAttrs::SIGNEXT))
             && (own_sret.is_none() || own_sret == sret(&site.signature.params, func.args(call)[1..].iter().copied()))
     }
