@@ -178,6 +178,7 @@ op_families! {
         #[strum(serialize = "is.constant")] IsConstant,
         ObjectSize, StackGuard,
         #[strum(serialize = "eh.typeid.for")] TypeId,
+        #[strum(serialize = "eh.unwind.init")] UnwindInit,
         /// The parser reads this as its operand. Code generation brings it back where it costs a call.
         #[strum(serialize = "threadlocal.address")] ThreadLocalAddress,
     }

@@ -126,8 +126,9 @@ bitflags::bitflags! {
         const LEAF_FRAME_POINTER = 1 << 28;
         /// The callee is not the C library's, whatever its name. A function that has this gains no calls of it.
         const NOBUILTIN = 1 << 14;
-        /// `"disable-tail-calls"`: none of its calls is to be marked `tail`.
+        /// `"disable-tail-calls"`: only its `musttail` calls become jumps.
         const NO_TAIL_CALLS = 1 << 20;
+        const NOCF_CHECK = 1 << 29;
         const NODUPLICATE = 1 << 23;
         /// The levels of the stack protector.
         const SSP = 1 << 24;

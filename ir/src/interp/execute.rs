@@ -213,6 +213,7 @@ impl Interpreter<'_> {
             Intrinsic::ThreadLocalAddress => return result(self.address(args[0])? as i64),
             // No overrun gets as far as a guard, so any value will do.
             Intrinsic::StackGuard => return result(0),
+            Intrinsic::UnwindInit => {}
             Intrinsic::TypeId => return Err(unsupported("unwinding")),
             // These give the answer that LLVM reserves for "unknown".
             Intrinsic::FrameAddress | Intrinsic::ReturnAddress => return result(0),

@@ -292,7 +292,7 @@ fn is_valid_math(function: MathFn, args: &[Type], results: &[Type]) -> bool {
 fn is_valid_intrinsic(intrinsic: Intrinsic, args: &[Type], results: &[Type]) -> bool {
     use Intrinsic::*;
     match (intrinsic, args, results) {
-        (Assume, &[Type::I1], []) | (Trap | DebugTrap, [], []) | (IsConstant, [_], &[Type::I1]) => true,
+        (Assume, &[Type::I1], []) | (Trap | DebugTrap | UnwindInit, [], []) | (IsConstant, [_], &[Type::I1]) => true,
         (Prefetch, &[p, Type::I32, Type::I32, Type::I32], [])
         | (StackRestore | LifetimeStart | LifetimeEnd | VaStart | VaEnd, &[p], [])
         | (StackSave | StackGuard, [], &[p])

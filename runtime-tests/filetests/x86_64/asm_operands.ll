@@ -17,7 +17,7 @@ define void @address_in_register() {
 }
 
 ; CHECK-LABEL: tied_object:
-; CHECK: # 0(%rax) is 0(%rax)
+; CHECK: # (%rax) is (%rax)
 define void @tied_object(ptr %object) {
   call void asm "# $0 is $1", "=*r|m,*0"(ptr elementtype([3 x i64]) %object, ptr elementtype([3 x i64]) %object)
   ret void

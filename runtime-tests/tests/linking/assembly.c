@@ -53,6 +53,12 @@ TEST memory(void) {
     asm("incq %0" : "+g"(table[0]));
     asm("prefetcht0 %0" : : "p"(from));
     CHECK(sum == 10 && table[0] == 89);
+    asm("mov 8%1, %0" : "=r"(sum) : "m"(*(long (*)[2])(table + three - 2)));
+    CHECK(sum == 30);
+    long counts[16] = {0}, *at = counts + three;
+    asm("incq %0\n incq %1\n incq %2\n incq %3\n incq %4\n incq %5\n incq %6\n incq %7"
+        : "+m"(at[0]), "+m"(at[1]), "+m"(at[2]), "+m"(at[3]), "+m"(at[4]), "+m"(at[5]), "+m"(at[6]), "+m"(at[7]));
+    CHECK(counts[3] == 1 && counts[10] == 1 && counts[11] == 0);
 }
 
 TEST constants(void) {
@@ -68,6 +74,7 @@ TEST floats(void) {
     double root = three * three, bits = five;
     Words words = {1, 2, 3, three};
     long double extended = five * five, scaled;
+    int whole;
     asm("sqrtsd %0, %0" : "+x"(root));
     asm("paddd %1, %0" : "+x"(words) : "xm"(words));
     asm("btc $63, %0" : "+r"(bits));
@@ -77,8 +84,14 @@ TEST floats(void) {
         asm volatile("fscale" : "=t"(scaled) : "0"(extended), "u"(2.0L));
         asm volatile("faddp" : "=t"(scaled) : "0"(scaled), "u"(root) : "st(1)");
         asm volatile("fsub %2, %%st" : "=&t"(scaled) : "0"(scaled), "f"(extended));
+        asm volatile("fld %1\n fistpl %0" : "=m"(whole) : "f"(scaled) : "st");
     }
-    CHECK(scaled == 78);
+    CHECK(scaled == 78 && whole == 78);
+    // The output takes the input's place, so nothing is left to pop.
+    unsigned short status;
+    asm volatile("fnclex\n fsqrt" : "=t"(scaled) : "t"(extended));
+    asm volatile("fnstsw %0" : "=a"(status));
+    CHECK(scaled == 5 && !(status & 1));
 }
 
 static inline _Bool is_below(long a, long b) {
@@ -176,6 +189,7 @@ TEST control(void) {
     CHECK(is_below(three, five) && !is_below(five, three));
     CHECK(count_to(three) + count_to(five) == 8);
     CHECK(classify(-three) == 103 && classify(five) == 195 && classify(three - 3) == 300);
+    if (three & 8) asm volatile(".space 36000");
     CHECK(at_file_scope() == 77 && bare(three, five) == 13);
 }
 

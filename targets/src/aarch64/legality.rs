@@ -49,7 +49,7 @@ impl Legality for AArch64 {
             Op::CmpXchg(_) => is_sized(ty),
             Op::Intrinsic(intrinsic) => {
                 use Intrinsic::*;
-                matches!(intrinsic, Trap | DebugTrap | Prefetch | VaStart | ThreadLocalAddress)
+                matches!(intrinsic, Trap | DebugTrap | UnwindInit | Prefetch | VaStart | ThreadLocalAddress)
                     || matches!(intrinsic, StackSave | StackRestore | FrameAddress | ReturnAddress)
             }
             _ => false,

@@ -81,6 +81,8 @@ impl Syntax for X86_64 {
             _ => format!("{}{offset:+}", names.spelling(symbol)),
         };
         let memory = |displacement: &str, base: &str| match dialect {
+            // A template may put a number of its own in front.
+            Dialect::Plain if displacement == "0" => format!("(%{base})"),
             Dialect::Plain => format!("{displacement}(%{base})"),
             Dialect::Intel => format!("[{base} + {displacement}]"),
         };

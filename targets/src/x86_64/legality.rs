@@ -47,8 +47,10 @@ impl Legality for X86_64 {
             Op::AtomicRmw(RmwOp::Xchg | RmwOp::Add | RmwOp::Sub, _) | Op::CmpXchg(_) => is_sized(ty),
             Op::Intrinsic(intrinsic) => {
                 use Intrinsic::*;
-                matches!(intrinsic, Trap | DebugTrap | Prefetch | VaStart | StackGuard | ThreadLocalAddress)
-                    || matches!(intrinsic, StackSave | StackRestore | FrameAddress | ReturnAddress)
+                matches!(
+                    intrinsic,
+                    Trap | DebugTrap | UnwindInit | Prefetch | VaStart | StackGuard | ThreadLocalAddress
+                ) || matches!(intrinsic, StackSave | StackRestore | FrameAddress | ReturnAddress)
             }
             _ => false,
         }

@@ -78,6 +78,7 @@ impl<'a> FnAttributes<'a> {
             b"returns_twice" => self.attrs |= FnAttrs::RETURNS_TWICE,
             b"convergent" => self.attrs |= FnAttrs::CONVERGENT,
             b"noduplicate" => self.attrs |= FnAttrs::NODUPLICATE,
+            b"nocf_check" => self.attrs |= FnAttrs::NOCF_CHECK,
             b"cold" => self.attrs |= FnAttrs::COLD,
             b"naked" => self.attrs |= FnAttrs::NAKED | FnAttrs::NOINLINE,
             b"noinline" => self.attrs |= FnAttrs::NOINLINE,
@@ -145,7 +146,7 @@ impl<'a> FnAttributes<'a> {
 
 const SKIPPED_ON_FUNCTIONS: &str = "allockind allocsize argmemonly builtin denormal_fpenv \
     disable_sanitizer_instrumentation hot inaccessiblemem_or_argmemonly inaccessiblememonly jumptable minsize \
-    mustprogress nocallback nocf_check nocreateundeforpoison nodivergencesource nofree \
+    mustprogress nocallback nocreateundeforpoison nodivergencesource nofree \
     noimplicitfloat nomerge nonlazybind nooutline noprofile norecurse nosanitize_bounds nosanitize_coverage nosync \
     null_pointer_is_valid optdebug optforfuzzing optsize sanitize_address sanitize_alloc_token sanitize_hwaddress \
     sanitize_memory sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread \

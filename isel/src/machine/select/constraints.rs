@@ -5,6 +5,7 @@
 
 use ir::asm::{Constraint, InlineAsm, Purpose};
 use ir::{Constant, InstId, Type, Value};
+use rustc_hash::FxHashMap;
 
 use super::Selector;
 use crate::Native;
@@ -112,10 +113,7 @@ impl<T: Native> Selector<'_, T> {
     ) -> Result<Bindings<'c>, String> {
         let misfit = || format!("the constraint string {:?} on these operands", asm.constraints);
         let mut operands = self.pair_with_values(inst, asm, alternative).ok_or_else(misfit)?;
-        let mut bindings = Bindings { operands: Vec::new(), clobbered: RegSet::EMPTY, popped: 0 };
-        for constraint in asm.constraints().filter(|constraint| constraint.purpose == Purpose::Clobber) {
-            bindings.clobber(&choices::<T>(&constraint, 0));
-        }
+        let mut bindings = Bindings::of_clobbers::<T>(asm);
         for binding in operands.iter_mut().filter(|binding| binding.place == Place::Known(Operand::Unspoken)) {
             let choices = choices::<T>(&binding.constraint, alternative);
             match self.place_of(binding, &choices) {
@@ -126,6 +124,7 @@ impl<T: Native> Selector<'_, T> {
             }
         }
         bindings.operands = operands;
+        bindings.share_pointers();
         bindings.assign_registers::<T>().ok_or("inline assembly that needs more registers than are free")?;
         Ok(bindings)
     }
@@ -234,11 +233,34 @@ pub(super) fn usable<T: Native>() -> RegSet {
     T::allocatable(&FrameNeeds::default())
 }
 
+pub(super) fn beside_frame_pointer<T: Native>() -> RegSet {
+    T::allocatable(&FrameNeeds { wants_frame_pointer: true, ..FrameNeeds::default() })
+}
+
 fn general<T: Native>() -> RegSet {
     usable::<T>().in_bank(Bank::Int)
 }
 
 impl Bindings<'_> {
+    pub fn of_clobbers<T: Native>(asm: &InlineAsm) -> Self {
+        let mut bindings = Self { operands: Vec::new(), clobbered: RegSet::EMPTY, popped: 0 };
+        for constraint in asm.constraints().filter(|constraint| constraint.purpose == Purpose::Clobber) {
+            bindings.clobber(&choices::<T>(&constraint, 0));
+        }
+        bindings
+    }
+
+    /// clang writes `+m` as an output and an input, whose address needs only one register.
+    fn share_pointers(&mut self) {
+        let mut holders = FxHashMap::default();
+        for (index, binding) in self.operands.iter_mut().enumerate() {
+            if let Place::Pointer(_) = binding.place {
+                let first = *holders.entry(binding.value).or_insert(index);
+                binding.place = if first == index { binding.place } else { Place::Tied(first) };
+            }
+        }
+    }
+
     /// A name that the target does not know is of something that its code does not rely on.
     fn clobber(&mut self, choices: &[Choice]) {
         for &choice in choices {
@@ -253,7 +275,6 @@ impl Bindings<'_> {
 
     /// Serves those with the fewest choices first. An output shares a register with an input only if it must.
     fn assign_registers<T: Native>(&mut self) -> Option<()> {
-        let beside_frame_pointer = T::allocatable(&FrameNeeds { wants_frame_pointer: true, ..FrameNeeds::default() });
         let mut pending: Vec<_> =
             self.operands.iter_mut().filter(|binding| binding.place.register().is_some()).collect();
         pending.sort_by_cached_key(|binding| {
@@ -266,7 +287,7 @@ impl Bindings<'_> {
             let barred = [(reads, read), (writes, written), (wish.len() > 1, self.clobbered)];
             let free = barred.iter().filter(|bar| bar.0).fold(*wish, |free, bar| free.without(bar.1));
             let reg = free
-                .preferring(beside_frame_pointer)
+                .preferring(beside_frame_pointer::<T>())
                 .avoiding(read.union(written))
                 .avoiding(T::CALLEE_SAVED)
                 .lowest()?;

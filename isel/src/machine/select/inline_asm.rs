@@ -1,10 +1,11 @@
 //! Emits a statement of inline assembly: its inputs into their places, the statement, and its outputs out of theirs.
 
+use ir::asm::Dialect;
 use ir::{Diagnostic, FnAttrs, InlineAsm, InstId, Result, Symbol, Type, Value};
 
 use super::Selector;
 use super::calls::Fixed;
-use super::constraints::{Binding, Bindings, Place, usable};
+use super::constraints::{Binding, Bindings, Place, beside_frame_pointer, usable};
 use crate::Native;
 use crate::code::SymbolNames;
 use crate::machine::{Address, Area, Arg, Bank, Base, FrameNeeds, Reg, RegSet, RegType, Statement};
@@ -24,6 +25,7 @@ impl SymbolNames for Nameless {
 impl<T: Native> Selector<'_, T> {
     pub fn inline_asm(&mut self, inst: InstId, asm: &InlineAsm) -> Result<()> {
         if asm.is_empty() && self.try_barrier(inst, asm) {
+            self.give_up(Bindings::of_clobbers::<T>(asm).clobbered);
             return Ok(());
         }
         let loc = self.func.loc(inst);
@@ -39,12 +41,7 @@ impl<T: Native> Selector<'_, T> {
         // A template may push and pop.
         self.machine.frame.no_red_zone = true;
 
-        let length = asm.template.split(['\n', ';']).count() + 2 * statement.operands.len();
-        // The address keeps the statement inside the frame.
-        let frame = Address::new(Base::Frame(Area::Outgoing), 0);
-        let mut args =
-            Fixed::from_slice(&[Arg::Imm(self.machine.statements.len() as i64), Arg::Imm(length as i64), frame.into()]);
-        self.machine.statements.push(statement);
+        let mut args = self.start_statement(statement);
         args.extend(bindings.operands.iter().filter_map(|binding| self.pass_operand(binding)));
         for &(input, _) in stack.iter().rev() {
             let reg = self.reg(input);
@@ -59,6 +56,31 @@ impl<T: Native> Selector<'_, T> {
             reg.into_iter().for_each(|reg| self.take_output(binding, reg));
         }
         Ok(())
+    }
+
+    /// Leaves no value in these registers for a moment, and has the prologue save those that it must.
+    pub fn give_up(&mut self, regs: RegSet) {
+        let (regs, loc) = (regs.intersection(usable::<T>()), self.func.loc(self.root));
+        if regs.is_empty() {
+            return;
+        }
+        // It is not known yet whether the frame pointer will be free. If it is in use, it is saved and holds no value.
+        let registers = regs.intersection(beside_frame_pointer::<T>());
+        self.machine.frame.wants_frame_pointer |= registers != regs;
+        let (template, operands) = Default::default();
+        let statement = Statement { template, dialect: Dialect::Plain, operands, exit: None, registers, loc };
+        let mut args = self.start_statement(statement);
+        self.destroy(registers, &mut args);
+        self.effect(T::STATEMENT, &args[..]);
+    }
+
+    /// Gives the first arguments of its instruction.
+    fn start_statement(&mut self, statement: Statement) -> Fixed {
+        let (number, length) = (self.machine.statements.len(), length_of(&statement));
+        self.machine.statements.push(statement);
+        // The address keeps the statement inside the frame.
+        let frame = Address::new(Base::Frame(Area::Outgoing), 0);
+        Fixed::from_slice(&[Arg::Imm(number as i64), Arg::Imm(length as i64), frame.into()])
     }
 
     fn statement(&self, inst: InstId, asm: &InlineAsm, bindings: &Bindings) -> Statement {
@@ -177,18 +199,27 @@ fn stack_inputs(bindings: &mut Bindings) -> Option<Vec<(Value, bool)>> {
         outputs.extend(binding.is_output().then_some(index));
         inputs.extend(if binding.is_output() { binding.tied } else { binding.value }.map(|input| (index, input)));
     }
+    // An input in a fixed place is gone if an output or a clobber names that place.
+    let is_popped = |index: usize| outputs.contains(&index) || bindings.popped >> index & 1 == 1;
+    let mut inputs: Vec<_> = inputs.into_iter().map(|(index, input)| (index, input, is_popped(index))).collect();
     for binding in bindings.operands.iter_mut().filter(|binding| binding.place == Place::Stacked(None)) {
-        let index = (0..STACK_DEPTH).find(|&free| inputs.iter().all(|&(taken, _)| taken != free))?;
+        let index = (0..STACK_DEPTH).find(|&free| inputs.iter().all(|&(taken, ..)| taken != free))?;
         binding.place = Place::Stacked(Some(index));
-        inputs.push((index, binding.value?));
+        inputs.push((index, binding.value?, false));
     }
-    inputs.sort_by_key(|&(index, _)| index);
+    inputs.sort_by_key(|&(index, ..)| index);
     outputs.sort_unstable();
-    let is_tied =
-        |index| bindings.operands.iter().any(|it| it.place == Place::Stacked(Some(index)) && it.tied.is_some());
     let is_whole =
         inputs.iter().map(|input| input.0).eq(0..inputs.len()) && outputs.iter().copied().eq(0..outputs.len());
-    is_whole.then(|| {
-        inputs.iter().map(|&(index, input)| (input, is_tied(index) || bindings.popped >> index & 1 == 1)).collect()
-    })
+    is_whole.then(|| inputs.into_iter().map(|(_, input, is_popped)| (input, is_popped)).collect())
+}
+
+/// A guess at how many instructions a statement takes the room of, with the stubs of an `asm goto`.
+fn length_of(statement: &Statement) -> usize {
+    const UNBOUNDED: usize = 1 << 20;
+    let fills = [".space", ".skip", ".zero", ".fill", ".rept", ".irp", ".incbin"];
+    if fills.iter().any(|directive| statement.template.contains(directive)) {
+        return UNBOUNDED;
+    }
+    statement.template.split(['\n', ';']).count() + 2 * (statement.operands.len() + 1)
 }

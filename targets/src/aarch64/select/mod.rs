@@ -107,6 +107,7 @@ fn intrinsic(sel: &mut Selector, inst: InstId, intrinsic: Intrinsic) -> Result<(
             match intrinsic {
                 Intrinsic::Trap => _ = sel.effect(&BRK, (TRAP,)),
                 Intrinsic::DebugTrap => _ = sel.effect(&BRK, (BREAKPOINT,)),
+                Intrinsic::UnwindInit => sel.give_up(regs::CALLEE_SAVED),
                 Intrinsic::Prefetch => memory::prefetch(sel, args[0], constant(args[1]), constant(args[2])),
                 Intrinsic::StackRestore => calls::restore_stack(sel, args[0]),
                 Intrinsic::VaStart => calls::start_va_list(sel, args[0]),

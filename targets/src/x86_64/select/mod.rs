@@ -107,6 +107,7 @@ fn intrinsic(sel: &mut Selector, inst: InstId, intrinsic: Intrinsic) -> Result<(
             match intrinsic {
                 Intrinsic::Trap => _ = sel.effect(&forms::TRAP, ()),
                 Intrinsic::DebugTrap => _ = sel.effect(&forms::BREAKPOINT, ()),
+                Intrinsic::UnwindInit => sel.give_up(regs::CALLEE_SAVED),
                 Intrinsic::Prefetch => memory::prefetch(sel, args[0], constant(args[2])),
                 Intrinsic::StackRestore => stack::restore(sel, args[0]),
                 Intrinsic::VaStart => calls::start_va_list(sel, args[0]),

@@ -8,8 +8,8 @@ use crate::text::parse::lexer::Kind;
 use crate::text::parse::symbols::Meaning;
 use crate::text::parse::types::FunctionType;
 use crate::{
-    Align, CallSite, Constant, Diagnostic, Flags, FnAttrs, GlobalKind, Loc, Op, Param, Result, Signature, Symbol, Tail,
-    Type, Value,
+    Align, CallSite, Constant, Diagnostic, Flags, FnAttrs, GlobalKind, Loc, Op, Param, Protection, Result, Signature,
+    Symbol, Tail, Type, Value,
 };
 
 #[derive(Default)]
@@ -94,6 +94,10 @@ impl Body<'_, '_> {
     /// Reads the arguments and attributes. Gives the site, and the instruction's operands.
     fn call_site(&mut self, prefix: Prefix, callee: Value, tail: Tail) -> Result<(CallSite, SmallVec<[Value; 8]>)> {
         let (mut signature, Arguments { leaves: mut args, .. }, mut attrs) = self.call_suffix(prefix, tail)?;
+        let is_tracked = self.parser.scope.protection.contains(Protection::BRANCH_TARGETS);
+        if attrs.contains(FnAttrs::NOCF_CHECK) && is_tracked && self.build.as_global(callee).is_none() {
+            return Err(Diagnostic::unsupported(self.build.loc, "an indirect call with 'nocf_check'"));
+        }
         // It is the calls that are marked, so that they stay marked when this body is inlined.
         if let GlobalKind::Function(caller) = &self.globals[self.build.id].kind {
             attrs |= caller.attrs & FnAttrs::NOBUILTIN;
