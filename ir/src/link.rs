@@ -22,12 +22,18 @@ pub fn link(mut modules: Vec<Module>) -> Result<Module> {
     for (index, (module, placement)) in modules.into_iter().zip(placements).enumerate() {
         linker.define(ModuleIndex(index), module, &placement);
     }
-    Ok(linker.finish())
+    linker.finish()
 }
 
 /// Takes the place of a label whose function lost to another definition. Only dead data can still name it.
-const DEAD_LABEL: Variable =
-    Variable { size: 0, constant: true, thread_local: None, space: AddrSpace(0), initializer: Some(Vec::new()) };
+const DEAD_LABEL: Variable = Variable {
+    size: 0,
+    constant: true,
+    host_writes: false,
+    thread_local: None,
+    space: AddrSpace(0),
+    initializer: Some(Vec::new()),
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct ModuleIndex(usize);
@@ -75,7 +81,9 @@ struct Linker {
     output: Module,
     owners: PrimaryMap<GlobalId, (ModuleIndex, Claim)>,
     public: FxHashMap<Box<[u8]>, GlobalId>,
-    comdats: FxHashMap<Box<[u8]>, ModuleIndex>,
+    comdats: FxHashSet<Box<[u8]>>,
+    /// The locals that must keep their names.
+    pinned: Vec<GlobalId>,
     tbaa: TbaaInterner,
 }
 
@@ -91,7 +99,11 @@ impl Linker {
             ));
         }
         output.triple = output.triple.take().or_else(|| module.triple.clone());
-        module.assembly.iter().for_each(|(lines, loc)| output.add_assembly(lines, *loc));
+        if let Some((lines, loc)) = &module.assembly {
+            // Each module's assembly expects to start in the section of code.
+            output.add_assembly(if output.assembly.is_some() { "\t.text" } else { "" }, *loc);
+            output.add_assembly(lines, *loc);
+        }
         // The parts end up in one file, so what one of them knows of it holds for all.
         output.avoids_plt |= module.avoids_plt;
         output.protection |= module.protection;
@@ -113,13 +125,13 @@ impl Linker {
     /// Enters the module's claims.
     fn declare(&mut self, index: ModuleIndex, module: &Module) -> Result<Placement> {
         let mut placement = Placement::default();
-        for (id, global) in &module.globals {
-            let is_discarded =
-                global.comdat.as_ref().is_some_and(|name| *self.comdats.entry(name.clone()).or_insert(index) != index);
-            let claim = if is_discarded { Claim::Discarded } else { Claim::of(global) };
-            if is_discarded {
-                placement.discarded.insert(id);
+        for (name, members) in module.comdats() {
+            if !self.comdats.insert(name.into()) {
+                placement.discarded.extend(members);
             }
+        }
+        for (id, global) in &module.globals {
+            let claim = if placement.discarded.contains(id) { Claim::Discarded } else { Claim::of(global) };
             let placed = match self.public.get(&global.name).filter(|_| !global.linkage.is_local()) {
                 Some(&rival) => self.contest(rival, global, index, claim)?,
                 None => self.add(global.clone(), index, claim),
@@ -129,6 +141,7 @@ impl Linker {
             }
             placement.ids.push(placed);
         }
+        self.pinned.extend(module.locals_in_assembly().into_iter().map(|id| placement.ids[id]));
         Ok(placement)
     }
 
@@ -148,10 +161,17 @@ impl Linker {
         let visibility =
             [Visibility::Hidden, Visibility::Protected].into_iter().find(either_is).unwrap_or(Visibility::Default);
         let (unnamed_addr, align) = (held.unnamed_addr && global.unnamed_addr, held.align.max(global.align));
+        let must_stay = [held.linkage, global.linkage].iter().any(|it| matches!(it, Linkage::Weak | Linkage::WeakOdr));
         if claim > held_claim {
             *held = global.clone();
             self.owners[id] = (index, claim);
         }
+        // Objects that are linked later may count on the loser, as on a template's explicit instance.
+        held.linkage = match held.linkage {
+            Linkage::Linkonce if must_stay => Linkage::Weak,
+            Linkage::LinkonceOdr if must_stay => Linkage::WeakOdr,
+            linkage => linkage,
+        };
         (held.visibility, held.unnamed_addr, held.align) = (visibility, unnamed_addr, align);
         Ok(id)
     }
@@ -181,8 +201,9 @@ impl Linker {
             }
         }
         let keep = |structor: Structor| {
-            let is_kept = !placement.discarded.contains(structor.function);
-            is_kept.then(|| Structor { function: reference(structor.function), ..structor })
+            let is_kept = !placement.discarded.contains(structor.key.unwrap_or(structor.function))
+                && structor.key.is_none_or(|key| homes[key].is_some());
+            is_kept.then(|| structor.remap(reference))
         };
         self.output.constructors.extend(module.constructors.into_iter().filter_map(keep));
         self.output.destructors.extend(module.destructors.into_iter().filter_map(keep));
@@ -223,24 +244,37 @@ impl Linker {
         tbaa.tags.values().map(|tag| self.tbaa.tag(remap(tag))).collect()
     }
 
-    fn finish(self) -> Module {
+    fn finish(self) -> Result<Module> {
         let mut output = Module { tbaa: self.tbaa.finish(), ..self.output };
-        rename_clashing_locals(&mut output);
-        output
+        rename_other_locals(&mut output, &self.pinned).map(|()| output)
     }
 }
 
 /// Gives each local symbol a name of its own. Any code may call a runtime function without declaring it, so those names
 /// are taken too.
-pub fn rename_clashing_locals(module: &mut Module) {
+pub fn rename_clashing_locals(module: &mut Module) -> Result<()> {
+    rename_other_locals(module, &module.locals_in_assembly())
+}
+
+fn rename_other_locals(module: &mut Module, pinned: &[GlobalId]) -> Result<()> {
     let runtime = RuntimeFn::all().map(|function| function.name().as_bytes().into());
     let public = module.globals.values().filter(|global| !global.linkage.is_local());
     let mut taken: FxHashSet<_> = public.map(|global| global.name.clone()).chain(runtime).collect();
-    for (id, global) in module.globals.iter_mut().filter(|(_, global)| global.linkage.is_local()) {
+    let mut settled = EntitySet::new();
+    for &id in pinned {
+        let Global { name, loc, .. } = &module.globals[id];
+        if settled.insert(id) && !taken.insert(name.clone()) {
+            let message =
+                format!("assembly names the local '@{}', but another symbol has that name too", name.escape_ascii());
+            return Err(Diagnostic::new(*loc, message));
+        }
+    }
+    for (id, global) in module.globals.iter_mut().filter(|(id, it)| it.linkage.is_local() && !settled.contains(*id)) {
         while !taken.insert(global.name.clone()) {
             global.name = [&global.name, format!(".{}", id.as_u32()).as_bytes()].concat().into();
         }
     }
+    Ok(())
 }
 
 /// `reference` follows a name to whichever definition won it, and `home` stays with the module's own.

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::debug::DebugInfo;
 use crate::{
-    AddrSpace, Align, DataLayout, FnAttrs, Function, InstId, Kernel, Loc, Op, Signature, Symbol, Tail, TargetAttrs,
-    entity,
+    AddrSpace, Align, DataLayout, FnAttrs, Function, InlineAsm, InstId, Kernel, Loc, Op, Signature, Symbol, Tail,
+    TargetAttrs, entity,
 };
 
 entity!(GlobalId, "global");
@@ -100,6 +100,12 @@ impl Module {
         global.is_defined() && !global.linkage.is_weak() && (global.is_dso_local() || !is_for_library)
     }
 
+    /// Whether the definition that the program ends up with means the same as the one here.
+    pub fn has_known_contents(&self, id: GlobalId) -> bool {
+        use Linkage::{AvailableExternally, LinkonceOdr, WeakOdr};
+        matches!(self.globals[id].linkage, LinkonceOdr | WeakOdr | AvailableExternally) || self.has_final_definition(id)
+    }
+
     /// The global, and then whatever each alias names.
     fn alias_chain(&self, id: GlobalId) -> impl Iterator<Item = &Global> {
         let aliased = |global: &&Global| match global.kind {
@@ -107,6 +113,26 @@ impl Module {
             _ => None,
         };
         std::iter::successors(Some(&self.globals[id]), aliased).take(self.globals.len())
+    }
+
+    /// The members of each comdat. An alias is one if it leads to one.
+    pub fn comdats(&self) -> FxHashMap<&[u8], Vec<GlobalId>> {
+        let (mut comdats, mut aliases) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+        for (id, global) in &self.globals {
+            match (&global.comdat, &global.kind) {
+                (Some(name), _) => comdats.entry(&**name).or_default().push(id),
+                (None, &GlobalKind::Alias { target, .. }) => aliases.entry(target).or_default().push(id),
+                _ => {}
+            }
+        }
+        for members in comdats.values_mut() {
+            let mut next = 0;
+            while let Some(member) = members.get(next) {
+                members.extend(aliases.remove(member).unwrap_or_default());
+                next += 1;
+            }
+        }
+        comdats
     }
 
     /// That of a thread-local variable, or of an alias into one.
@@ -140,7 +166,20 @@ impl Module {
 
     /// Whether the user wrote instructions or directives, which only an assembler can read.
     pub fn needs_assembler(&self) -> bool {
-        self.assembly.is_some() || self.functions.iter().flat_map(|func| func.asms.values()).any(|asm| !asm.is_empty())
+        self.assembly.is_some() || self.statements().any(|asm| !asm.is_empty())
+    }
+
+    fn statements(&self) -> impl Iterator<Item = &InlineAsm> {
+        self.functions.iter().flat_map(|func| func.asms.values())
+    }
+
+    /// The locals that cannot take another name, since the user's assembly seems to know them by this one.
+    pub fn locals_in_assembly(&self) -> Vec<GlobalId> {
+        let texts = self.assembly.iter().map(|(text, _)| text).chain(self.statements().map(|asm| &asm.template));
+        let ends_name = |letter: char| !letter.is_alphanumeric() && !"_.".contains(letter);
+        let words: FxHashSet<_> = texts.flat_map(|text| text.split(ends_name)).map(str::as_bytes).collect();
+        let is_named = |global: &Global| global.linkage.is_local() && words.contains(&*global.name);
+        self.used.iter().copied().filter(|&id| is_named(&self.globals[id])).collect()
     }
 
     /// The callee's name, if the call may be taken for one of the C library and be replaced.
@@ -154,7 +193,7 @@ impl Module {
     /// The constructors, the destructors and `llvm.used`.
     pub fn listed_globals(&self) -> impl Iterator<Item = GlobalId> {
         let structors = self.constructors.iter().chain(&self.destructors);
-        self.used.iter().copied().chain(structors.map(|structor| structor.function))
+        self.used.iter().copied().chain(structors.flat_map(|it| [it.function].into_iter().chain(it.key)))
     }
 
     pub fn references_outside_bodies(&self) -> impl Iterator<Item = GlobalId> {
@@ -272,8 +311,10 @@ impl Declaration {
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub size: u64,
-    /// Holds its initializer for ever. What is `externally_initialized` does not, since the host may write it.
+    /// Holds its initializer for ever.
     pub constant: bool,
+    /// `externally_initialized`: the host may write it before the program starts, so it is never `constant`.
+    pub host_writes: bool,
     pub thread_local: Option<TlsModel>,
     pub space: AddrSpace,
     /// `size` bytes in all; `None` for a declaration.
@@ -360,6 +401,14 @@ pub enum TlsModel {
 pub struct Structor {
     pub priority: u16,
     pub function: GlobalId,
+    /// It runs only if the linker takes this global from this module.
+    pub key: Option<GlobalId>,
+}
+
+impl Structor {
+    pub(crate) fn remap(self, map: impl Fn(GlobalId) -> GlobalId) -> Self {
+        Self { function: map(self.function), key: self.key.map(map), ..self }
+    }
 }
 
 /// The module's type-based aliasing metadata.

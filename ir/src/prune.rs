@@ -1,7 +1,6 @@
 //! Drops the functions and variables that no root leads to.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use rustc_hash::FxHashMap;
 
 use crate::link::remap_global;
 use crate::{AddrSpace, Declaration, Global, GlobalId, GlobalKind, Linkage, Module, Shape, Signature};
@@ -19,8 +18,8 @@ pub fn prune(module: &mut Module, is_root: impl Fn(&Global) -> bool) {
     module.globals.values_mut().for_each(|global| remap_global(global, renumber, renumber));
     module.functions.retain(|func| live.contains(func.id));
     module.functions.iter_mut().for_each(|func| func.remap_globals(renumber));
-    let structors = module.constructors.iter_mut().chain(&mut module.destructors);
-    structors.map(|structor| &mut structor.function).chain(&mut module.used).for_each(|id| *id = renumber(*id));
+    module.constructors.iter_mut().chain(&mut module.destructors).for_each(|it| *it = it.remap(renumber));
+    module.used.iter_mut().for_each(|id| *id = renumber(*id));
 }
 
 /// Turns each definition that no other module can need, and that this one does not, into a declaration. Unlike
@@ -51,10 +50,7 @@ fn reachable(module: &Module, is_root: impl Fn(&Global) -> bool) -> EntitySet<Gl
     pending.extend(module.globals.iter().filter(|(_, global)| is_root(global)).map(|(id, _)| id));
 
     // The linker takes all of a comdat from one object, so that must have all of it.
-    let mut comdats = FxHashMap::<&[u8], Vec<GlobalId>>::default();
-    for (id, global) in &module.globals {
-        global.comdat.iter().for_each(|name| comdats.entry(name).or_default().push(id));
-    }
+    let mut comdats = module.comdats();
 
     let mut live = EntitySet::new();
     while let Some(id) = pending.pop() {

@@ -206,7 +206,14 @@ impl Symbols {
 
 fn data(constant: bool, initializer: Option<Vec<Chunk>>) -> GlobalKind {
     let size = initializer.iter().flatten().map(Chunk::size).sum();
-    GlobalKind::Variable(ir::Variable { size, constant, thread_local: None, space: Default::default(), initializer })
+    GlobalKind::Variable(ir::Variable {
+        size,
+        constant,
+        host_writes: false,
+        thread_local: None,
+        space: Default::default(),
+        initializer,
+    })
 }
 
 impl Default for ModuleBuilder {

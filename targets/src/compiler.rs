@@ -56,6 +56,10 @@ impl Compiler {
                 self.on_gpu(module, request, |target, func, cx| ptx::function_text(target, &func, cx))?;
             return self.options.timings.time("write", || ptx::module_text(module, gpu, &bodies));
         }
+        // `Spellings` would number such a local behind the back of the user's assembly.
+        if !module.locals_in_assembly().is_empty() {
+            ir::rename_clashing_locals(module)?;
+        }
         let functions = self.take_bodies(module);
         let plan = Plan::new(module, self.architecture())?;
         let names = Spellings::new(&plan);
@@ -90,8 +94,7 @@ impl Compiler {
             }
         };
         // As text, a call of the runtime is known only by its name.
-        ir::rename_clashing_locals(module);
-        Ok(())
+        ir::rename_clashing_locals(module)
     }
 
     pub fn machine_ir(&self, module: &mut Module) -> Result<String> {

@@ -31,6 +31,7 @@ pub(super) fn run(module: &mut Module) {
             && global.linkage.is_local()
             && global.section.is_none()
             && variable.space == AddrSpace(0)
+            && !variable.host_writes
             && variable.size <= MAX_BYTES
             && variable.thread_local.is_none()
         {

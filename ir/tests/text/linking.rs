@@ -95,3 +95,44 @@ fn conflicts_are_errors() {
         "1.ll:1:17: error: a module for 'aarch64-linux' cannot be linked with one for 'x86_64-linux'"
     );
 }
+
+#[test]
+fn a_constructor_goes_with_its_key() {
+    let module = "@v = linkonce_odr global i32 0
+        define internal void @init() { ret void }
+        @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @init, ptr @v }]";
+    let list = "@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @init, ptr @v }]";
+    assert_has_lines(&link_texts(&[module, module]), [list]);
+}
+
+#[test]
+fn an_explicit_instance_stays_though_it_loses() {
+    let [implicit, explicit] = ["linkonce_odr", "weak_odr"]
+        .map(|linkage| format!("$f = comdat any define {linkage} void @f() comdat {{ ret void }}"));
+    assert_eq!(link_texts(&[&implicit, &explicit]), link_texts(&[&explicit]));
+}
+
+#[test]
+fn an_alias_goes_with_the_comdat_that_it_leads_to() {
+    let module = "$f = comdat any  @a = alias i8, ptr @f  @b = alias i8, ptr @a  define void @f() comdat { ret void }";
+    assert_eq!(link_texts(&[module, module]), link_texts(&[module]));
+}
+
+#[test]
+fn a_local_keeps_the_name_that_assembly_knows() {
+    let plain = "@state = internal global i8 1";
+    let named = r#"@state = internal global i8 2  module asm "incb state(%rip)"
+        @llvm.used = appending global [1 x ptr] [ptr @state]"#;
+    assert_has_lines(&link_texts(&[plain, named]), [r#"@state = internal global [1 x i8] c"\02", align 1"#]);
+    let message = "1.ll:1:1: error: assembly names the local '@state', but another symbol has that name too";
+    assert_eq!(link_texts(&[named, named]), message);
+    assert_eq!(link_texts(&["@state = global i8 1", named]), message);
+}
+
+#[test]
+fn assembly_starts_in_the_text_section() {
+    assert_has_lines(
+        &link_texts(&[r#"module asm ".data""#, r#"module asm "ret""#]),
+        [r#"module asm ".data""#, r#"module asm "\09.text""#, r#"module asm "ret""#],
+    );
+}

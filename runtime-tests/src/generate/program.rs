@@ -158,7 +158,14 @@ impl Program<'_> {
 
 fn variable(name: &str, bytes: Vec<u8>, align: Align) -> Global {
     let (size, initializer) = (bytes.len() as u64, Some(vec![Chunk::Bytes(bytes)]));
-    let variable = Variable { size, constant: false, thread_local: None, space: Default::default(), initializer };
+    let variable = Variable {
+        size,
+        constant: false,
+        host_writes: false,
+        thread_local: None,
+        space: Default::default(),
+        initializer,
+    };
     Global { align, dso_local: true, ..Global::new(name, GlobalKind::Variable(variable)) }
 }
 

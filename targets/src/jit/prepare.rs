@@ -71,7 +71,14 @@ fn supply(module: &mut Module, registrar: &Registrar) {
         Symbol::Global(id)
     };
     let callee = declare(registrar.callee, GlobalKind::Function(Declaration::new(Arc::new(callee_signature.clone()))));
-    let byte = Variable { size: 1, constant: false, thread_local: None, space: Default::default(), initializer: None };
+    let byte = Variable {
+        size: 1,
+        constant: false,
+        host_writes: false,
+        thread_local: None,
+        space: Default::default(),
+        initializer: None,
+    };
     let handle = declare(HANDLE, GlobalKind::Variable(byte));
 
     let mut func = Function::new(id, Arc::new(signature));

@@ -138,8 +138,8 @@ impl<'m> Plan<'m> {
             structors.iter().map(move |structor| {
                 let item = Item { global: structor.function, align: Align::at_least(8), contents: Contents::Entry };
                 // The initializer of an inline variable goes with that variable's comdat, and so must its entry.
-                let function = &module.globals[structor.function];
-                let comdat = function.comdat.as_deref().filter(|_| function.linkage.is_local());
+                let local = Some(structor.function).filter(|&id| module.globals[id].linkage.is_local());
+                let comdat = structor.key.into_iter().chain(local).find_map(|id| module.globals[id].comdat.as_deref());
                 (Section { comdat, ..Section::of_structors(array, structor.priority) }, item)
             })
         });

@@ -19,7 +19,14 @@ pub fn add_note(module: &mut Module, arch: &Architecture) {
     let words = [4, 16, PROPERTY_NOTE, u32::from_le_bytes(*b"GNU\0"), property, 4, features, 0];
     let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
     let (size, initializer) = (bytes.len() as u64, Some(vec![Chunk::Bytes(bytes)]));
-    let note = Variable { size, constant: true, thread_local: None, space: Default::default(), initializer };
+    let note = Variable {
+        size,
+        constant: true,
+        host_writes: false,
+        thread_local: None,
+        space: Default::default(),
+        initializer,
+    };
     module.globals.push(Global {
         linkage: Linkage::Private,
         section: Some(b".note.gnu.property"[..].into()),

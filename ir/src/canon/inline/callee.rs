@@ -7,9 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{MAX_INSTS_PER_SIZE, size_of};
 use crate::canon::copy::Outline;
-use crate::{
-    CallSite, Constant, FnAttrs, Function, GlobalId, Intrinsic, Linkage, Module, Op, Param, Symbol, Tail, TargetAttrs,
-};
+use crate::{CallSite, Constant, FnAttrs, Function, GlobalId, Intrinsic, Module, Op, Param, Symbol, Tail, TargetAttrs};
 
 #[derive(Default)]
 pub struct Callees {
@@ -122,17 +120,16 @@ impl Callee {
         let (declared, given) = (&*self.func.signature, &site.signature);
         let passes_alike = |(a, b): (&Param, &Param)| a.shape == b.shape && a.byval.is_some() == b.byval.is_some();
         let spare_args = given.params.len().checked_sub(declared.params.len());
-        let is_same_everywhere = matches!(
-            module.globals[self.func.id].linkage,
-            Linkage::LinkonceOdr | Linkage::WeakOdr | Linkage::AvailableExternally
-        );
-        (is_same_everywhere || module.has_final_definition(self.func.id))
+        // The front end has seen to it that a forced callee's CPU has nothing that the caller's lacks.
+        let is_for_same_cpu = ours.target.cpu.is_none() || ours.target.cpu == theirs.target.cpu;
+        module.has_known_contents(self.func.id)
             && spare_args.is_some_and(|spare| spare == 0 || declared.fixed_params.is_some())
             && declared.params.iter().zip(&given.params).chain([(&declared.result, &given.result)]).all(passes_alike)
             && ours.kernel.is_none()
             && !ours.attrs.contains(FnAttrs::RETURNS_TWICE)
             && self.facts().personality.zip(caller.personality).is_none_or(|(ours, theirs)| ours == theirs)
-            && runs_wherever(&ours.target, &theirs.target)
+            && (is_for_same_cpu || ours.attrs.contains(FnAttrs::ALWAYSINLINE))
+            && has_features_of(&theirs.target, &ours.target)
             && !self.facts().is_bound_to_place
     }
 
@@ -181,12 +178,9 @@ impl Facts {
     }
 }
 
-/// Whether the caller's processor has all that the callee may use.
-fn runs_wherever(callee: &TargetAttrs, caller: &TargetAttrs) -> bool {
+fn has_features_of(caller: &TargetAttrs, callee: &TargetAttrs) -> bool {
     fn features(attrs: &TargetAttrs) -> impl Iterator<Item = &str> {
         attrs.features.iter().flat_map(|list| list.split(',')).filter(|feature| feature.starts_with('+'))
     }
-    callee == caller
-        || (callee.cpu.is_none() || callee.cpu == caller.cpu)
-            && features(callee).all(|needed| features(caller).any(|feature| feature == needed))
+    callee == caller || features(callee).all(|needed| features(caller).any(|feature| feature == needed))
 }

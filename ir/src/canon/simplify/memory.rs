@@ -3,8 +3,7 @@
 use super::{Change, Site};
 use crate::analysis::{Address, Root};
 use crate::{
-    AddrSpace, ApInt, Chunk, Constant, Flags, Function, GlobalKind, Linkage, Module, Op, Symbol, Type, Value,
-    ValueList, fold,
+    AddrSpace, ApInt, Chunk, Constant, Flags, Function, GlobalKind, Module, Op, Symbol, Type, Value, ValueList, fold,
 };
 
 /// How many chunks of an initializer are searched.
@@ -13,10 +12,8 @@ const MAX_CHUNKS: usize = 1024;
 /// The chunks of a constant variable from the one that `pointer` points into, and how far into that it points.
 fn constant_chunks<'m>(module: &'m Module, func: &Function, pointer: Value) -> Option<(&'m [Chunk], u64)> {
     let Address { root: Root::Global(id), index: None, offset, .. } = Address::of(func, pointer) else { return None };
-    let global = &module.globals[id];
-    let GlobalKind::Variable(variable) = &global.kind else { return None };
-    let may_be_replaced = matches!(global.linkage, Linkage::Weak | Linkage::Linkonce | Linkage::Common);
-    let chunks = variable.initializer.as_deref().filter(|_| variable.constant && !may_be_replaced)?;
+    let GlobalKind::Variable(variable) = &module.globals[id].kind else { return None };
+    let chunks = variable.initializer.as_deref().filter(|_| variable.constant && module.has_known_contents(id))?;
     let mut offset = u64::try_from(offset).ok()?;
     for (index, chunk) in chunks.iter().enumerate().take(MAX_CHUNKS) {
         match offset.checked_sub(chunk.size()) {

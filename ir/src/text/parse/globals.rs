@@ -53,6 +53,10 @@ pub fn read<'i, 'a>(scope: &Scope<'a>, items: &'i [Item<'a>], module: &mut Modul
         }
     }
     add_labels(scope, module);
+    // The module that defines a key runs its function.
+    for structors in [&mut module.constructors, &mut module.destructors] {
+        structors.retain(|structor| structor.key.is_none_or(|key| module.globals[key].is_defined()));
+    }
     Ok(headers)
 }
 
@@ -146,7 +150,7 @@ impl<'a> Parser<'_, 'a> {
                 };
                 let (size, align) = layout.map_or((0, Align::ONE), |layout| (layout.size, layout.align));
                 (
-                    GlobalKind::Variable(Variable { size, constant, thread_local, space, initializer }),
+                    GlobalKind::Variable(Variable { size, constant, host_writes, thread_local, space, initializer }),
                     preferred.unwrap_or(align),
                 )
             }
@@ -286,15 +290,18 @@ impl<'a> Parser<'_, 'a> {
         Ok(())
     }
 
-    /// Each entry is a priority, a function, and data that minicc always keeps.
+    /// Each entry is a priority, a function, and its key or else null.
     fn structors(&mut self) -> Result<Vec<Structor>> {
         let leaves = self.list_leaves()?;
         let mut structors = Vec::new();
-        for ((priority, loc), (function, function_loc)) in leaves.iter().zip(leaves.iter().skip(1)) {
-            if priority.ty.is_int() && function.as_int().is_none() {
+        for entry in leaves.chunk_by(|_, (next, _)| !next.ty.is_int()) {
+            if let [(priority, loc), (function, function_loc), key @ ..] = entry
+                && function.as_int().is_none()
+            {
                 let priority = priority.as_int().and_then(|priority| u16::try_from(priority.to_u64()?).ok());
                 let priority = priority.ok_or_else(|| Diagnostic::new(*loc, "a priority must be from 0 to 65535"))?;
-                structors.push(Structor { priority, function: address(function, *function_loc)?.0 });
+                let key = key.first().and_then(|(key, loc)| Some(address(key, *loc).ok()?.0));
+                structors.push(Structor { priority, function: address(function, *function_loc)?.0, key });
             }
         }
         Ok(structors)

@@ -40,7 +40,8 @@ impl Printer<'_> {
         std::mem::take(&mut self.intrinsics).into_values().for_each(|declaration| self.out += &declaration);
         for (name, structors) in [("ctors", &module.constructors), ("dtors", &module.destructors)] {
             let entry = |entry: &crate::Structor| {
-                format!("{{ i32 {}, {}, ptr null }}", entry.priority, self.pointer(entry.function, 0))
+                let key = entry.key.map_or("null".into(), |key| self.address_as(Type::PTR, key, 0));
+                format!("{{ i32 {}, {}, ptr {key} }}", entry.priority, self.pointer(entry.function, 0))
             };
             self.special_list(
                 &format!("global_{name}"),
@@ -92,7 +93,11 @@ impl Printer<'_> {
             GlobalKind::Function(declaration) => self.function(global, declaration, body),
             GlobalKind::Variable(variable) => {
                 let external = when(variable.initializer.is_none() && global.linkage == Linkage::External, "external ");
-                let kind = if variable.constant { "constant" } else { "global" };
+                let kind = match variable {
+                    Variable { host_writes: true, .. } => "externally_initialized global",
+                    Variable { constant: true, .. } => "constant",
+                    _ => "global",
+                };
                 put!(self.out, "@{name} = {external}{}{}{unnamed_addr}", binding(global), thread_local(variable));
                 if variable.space != AddrSpace::default() {
                     put!(self.out, "addrspace({}) ", variable.space.0);

@@ -35,7 +35,7 @@ define protected void @"\01start"() unnamed_addr #0 section ".init" align 32 !no
   ret void
 }
 
-; => @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @start, ptr null }]
+; => @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @start, ptr @shared }]
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @"\01start", ptr @shared }]
 ; => @llvm.used = appending global [1 x ptr] [ptr @"0"], section "llvm.metadata"
 @llvm.compiler.used = appending global [1 x ptr] [ptr @0], section "llvm.metadata"

@@ -3,7 +3,7 @@ target datalayout = "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64
 target triple = "nvptx64-nvidia-cuda"
 
 @table = addrspace(4) externally_initialized constant i32 0
-; => @table = addrspace(4) global [4 x i8] zeroinitializer, align 4
+; => @table = addrspace(4) externally_initialized global [4 x i8] zeroinitializer, align 4
 @generic = addrspace(1) global ptr getelementptr (i8, ptr addrspacecast (ptr addrspace(4) @table to ptr), i64 2)
 ; => @generic = addrspace(1) global ptr addrspacecast (ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @table, i64 2) to ptr), align 8
 
