@@ -1,8 +1,5 @@
 //! The `minicc` command.
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() {
     minicc::cli::main()
 }

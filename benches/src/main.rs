@@ -23,10 +23,6 @@ use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
 use runtime_tests::{Profile, build_minicc};
 
-/// The `minicc` binary's allocator, for the benchmarks that compile in this process.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Measures minicc beside LLVM. Without a subcommand, runs `programs`.
 #[derive(Parser)]
 #[command(args_conflicts_with_subcommands = true)]
