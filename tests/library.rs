@@ -72,6 +72,39 @@ fn a_weak_definition_gives_way_and_a_local_one_is_hidden() {
 }
 
 #[test]
+fn nothing_is_left_of_a_definition_that_gave_way() {
+    let mut jit = new_jit();
+    add(&mut jit, "define i64 @hook() { ret i64 1 }  @fixed = constant i64 10  @aliased = global i64 100").unwrap();
+    let text = "
+        define weak i64 @hook() { ret i64 2 }
+        @fixed = weak constant i64 20
+        @aliased = weak global i64 200
+        @own = alias i64, ptr @aliased
+        define i64 @through_alias() { %n = load i64, ptr @own ret i64 %n }
+        define i64 @sum() {
+          %slot = alloca i64 ; Calls the optimizer in.
+          %a = call i64 @hook()  store i64 %a, ptr %slot  %same = load i64, ptr %slot
+          %b = load i64, ptr @fixed  %c = load i64, ptr @aliased
+          %ab = add i64 %same, %b  %abc = add i64 %ab, %c
+          ret i64 %abc
+        }";
+    add(&mut jit, text).unwrap();
+    assert_eq!((call(&jit, "sum"), call(&jit, "through_alias")), (111, 200));
+}
+
+#[test]
+fn a_shared_variable_is_constructed_once() {
+    let text = "
+        @count = linkonce_odr global i64 0
+        define internal void @construct() { %old = atomicrmw add ptr @count, i64 1 monotonic ret void }
+        @llvm.global_ctors = appending global [1 x {i32, ptr, ptr}] [{i32, ptr, ptr} {i32 1, ptr @construct, ptr @count}]
+        define i64 @f() { %n = load i64, ptr @count ret i64 %n }";
+    let mut jit = new_jit();
+    (0..2).for_each(|_| _ = add(&mut jit, text).unwrap());
+    assert_eq!(call(&jit, "f"), 1);
+}
+
+#[test]
 fn the_hosts_functions_and_data_are_within_reach() {
     let text = "
         @optind = external dso_local global i32

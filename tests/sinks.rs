@@ -102,10 +102,51 @@ fn constructors_handlers_and_destructors_run_in_order() {
 }
 
 #[test]
+fn a_constructor_in_a_comdat_keeps_its_turn() {
+    let shows: String =
+        [1, 2, 3].map(|n| format!("define void @f{n}() {{ call void @show(i64 {n}) ret void }}\n")).concat();
+    let text = "
+        $key = comdat any
+        @key = linkonce_odr global i8 0, comdat
+        @llvm.global_ctors = appending global [3 x {i32, ptr, ptr}] [{i32, ptr, ptr} {i32 65535, ptr @f1, ptr null},
+          {i32, ptr, ptr} {i32 65535, ptr @f2, ptr @key}, {i32, ptr, ptr} {i32 65535, ptr @f3, ptr null}]
+        define i32 @main() { ret i32 0 }";
+    prints_everywhere(&(shows + text), "1 2 3");
+}
+
+#[test]
+fn the_linker_keeps_only_what_is_retained() {
+    let text = r#"
+        @llvm.used = appending global [1 x ptr] [ptr @retained]
+        @llvm.compiler.used = appending global [1 x ptr] [ptr @used]
+        @retained = internal global i8 1
+        @used = internal global ptr @missing
+        @missing = external global i8
+        define i32 @main() { ret i32 0 }"#;
+    let scratch = Scratch::with(&[("f.ll", text)]);
+    for file in ["f.o", "f.s"] {
+        let script =
+            format!("minicc f.ll -o {file} && cc -Wl,--gc-sections {file} -o f && nm -j f | grep -x 'retained\\|used'");
+        assert_eq!(scratch.output(&script), "retained\n");
+    }
+}
+
+#[test]
+fn an_alias_of_a_private_variable_has_a_size() {
+    let scratch =
+        Scratch::with(&[("f.ll", "@pair = private global [2 x i32] [i32 7, i32 8]  @public = alias i8, ptr @pair")]);
+    assert_eq!(scratch.output("minicc f.ll && cc -c f.s && nm -P f.o"), "public D 0 8\n");
+}
+
+#[test]
 fn named_sections_have_ends_and_missing_weak_symbols_are_null() {
     let text = r#"
         @a = constant i64 1, section "registry"
         @b = global i64 0, section "registry"
+        $c = comdat any
+        @c = weak_odr global i64 0, section "registry", comdat
+        @d = global i64 0, section "registry"
+        @llvm.used = appending global [1 x ptr] [ptr @d]
         @__start_registry = external hidden global i8
         @__stop_registry = external hidden global i8
         @nowhere = extern_weak global i8
@@ -120,7 +161,7 @@ fn named_sections_have_ends_and_missing_weak_symbols_are_null() {
           %zero = load i64, ptr @tentative     call void @show(i64 %zero)
           ret i32 0
         }"#;
-    prints_everywhere(text, "16 0 0");
+    prints_everywhere(text, "32 0 0");
 }
 
 #[test]

@@ -134,6 +134,10 @@ impl Linker {
             let claim = if placement.discarded.contains(id) { Claim::Discarded } else { Claim::of(global) };
             let placed = match self.public.get(&global.name).filter(|_| !global.linkage.is_local()) {
                 Some(&rival) => self.contest(rival, global, index, claim)?,
+                // Only dead code can name it, and it must not show up in a table that a section collects.
+                None if claim == Claim::Discarded && global.linkage.is_local() => {
+                    self.add(Global { section: None, comdat: None, ..global.clone() }, index, claim)
+                }
                 None => self.add(global.clone(), index, claim),
             };
             if !global.linkage.is_local() {
@@ -207,7 +211,9 @@ impl Linker {
         };
         self.output.constructors.extend(module.constructors.into_iter().filter_map(keep));
         self.output.destructors.extend(module.destructors.into_iter().filter_map(keep));
-        self.output.used.extend(module.used.into_iter().map(reference));
+        let is_kept = |id: &GlobalId| !placement.discarded.contains(*id);
+        self.output.used.extend(module.used.into_iter().filter(is_kept).map(reference));
+        self.output.retained.extend(module.retained.into_iter().filter(is_kept).map(reference));
     }
 
     /// Where the contents of each global go, if anywhere. An alias stays with the definition beside it, so a

@@ -28,8 +28,10 @@ pub struct Module {
     pub functions: Vec<Function>,
     pub constructors: Vec<Structor>,
     pub destructors: Vec<Structor>,
-    /// `llvm.used` and `llvm.compiler.used`: globals that stay though nothing refers to them.
+    /// `llvm.compiler.used`: globals that stay though nothing refers to them.
     pub used: Vec<GlobalId>,
+    /// `llvm.used`: those that the linker must keep too.
+    pub retained: Vec<GlobalId>,
     pub tbaa: Tbaa,
     pub debug: DebugInfo,
     /// The code will not go into a shared library, as the module flag `PIE Level` says.
@@ -179,7 +181,7 @@ impl Module {
         let ends_name = |letter: char| !letter.is_alphanumeric() && !"_.".contains(letter);
         let words: FxHashSet<_> = texts.flat_map(|text| text.split(ends_name)).map(str::as_bytes).collect();
         let is_named = |global: &Global| global.linkage.is_local() && words.contains(&*global.name);
-        self.used.iter().copied().filter(|&id| is_named(&self.globals[id])).collect()
+        self.used.iter().chain(&self.retained).copied().filter(|&id| is_named(&self.globals[id])).collect()
     }
 
     /// The callee's name, if the call may be taken for one of the C library and be replaced.
@@ -190,10 +192,21 @@ impl Module {
         (is_builtin && site.tail != Tail::Must).then_some(&*callee.name)
     }
 
-    /// The constructors, the destructors and `llvm.used`.
+    /// The module that defines a key runs its constructor or destructor.
+    pub fn drop_foreign_structors(&mut self) {
+        for structors in [&mut self.constructors, &mut self.destructors] {
+            structors.retain(|structor| structor.key.is_none_or(|key| self.globals[key].is_defined()));
+        }
+    }
+
+    /// Those in the special lists.
     pub fn listed_globals(&self) -> impl Iterator<Item = GlobalId> {
         let structors = self.constructors.iter().chain(&self.destructors);
-        self.used.iter().copied().chain(structors.flat_map(|it| [it.function].into_iter().chain(it.key)))
+        self.used
+            .iter()
+            .chain(&self.retained)
+            .copied()
+            .chain(structors.flat_map(|it| [it.function].into_iter().chain(it.key)))
     }
 
     pub fn references_outside_bodies(&self) -> impl Iterator<Item = GlobalId> {

@@ -5,7 +5,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use crate::link::remap_global;
 use crate::{AddrSpace, Declaration, Global, GlobalId, GlobalKind, Linkage, Module, Shape, Signature};
 
-/// Constructors, destructors and `llvm.used` are always roots. What stays keeps its order, and gets new numbers.
+/// What the special lists name is always a root. What stays keeps its order, and gets new numbers.
 pub fn prune(module: &mut Module, is_root: impl Fn(&Global) -> bool) {
     let live = reachable(module, is_root);
     let mut numbers = SecondaryMap::<GlobalId, Option<GlobalId>>::new();
@@ -19,7 +19,7 @@ pub fn prune(module: &mut Module, is_root: impl Fn(&Global) -> bool) {
     module.functions.retain(|func| live.contains(func.id));
     module.functions.iter_mut().for_each(|func| func.remap_globals(renumber));
     module.constructors.iter_mut().chain(&mut module.destructors).for_each(|it| *it = it.remap(renumber));
-    module.used.iter_mut().for_each(|id| *id = renumber(*id));
+    module.used.iter_mut().chain(&mut module.retained).for_each(|id| *id = renumber(*id));
 }
 
 /// Turns each definition that no other module can need, and that this one does not, into a declaration. Unlike

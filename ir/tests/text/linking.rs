@@ -136,3 +136,10 @@ fn assembly_starts_in_the_text_section() {
         [r#"module asm ".data""#, r#"module asm "\09.text""#, r#"module asm "ret""#],
     );
 }
+
+#[test]
+fn a_local_of_a_discarded_comdat_leaves_its_section() {
+    let module = r#"$f = comdat any  define linkonce_odr void @f() comdat { ret void }
+        @entry = internal global i8 1, section "table", comdat($f)"#;
+    assert_eq!(link_texts(&[module, module]).matches("section").count(), 1);
+}

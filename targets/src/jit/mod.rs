@@ -113,8 +113,7 @@ impl Jit {
     /// Runs the module's constructors, and later its destructors and exit handlers.
     pub unsafe fn add(&mut self, compiler: &Compiler, module: &mut Module) -> Result<ModuleId> {
         assert_eq!(compiler.relocation, RelocationModel::Pic, "a mapping may be far from all other code");
-        module.refuse_ifuncs("the JIT")?;
-        prepare::for_loading(module, |name| self.definition(name).is_some());
+        prepare::for_loading(module, |name| self.definition(name).is_some())?;
         let code = compiler.machine_code(module)?;
         let plan = Plan::new(module, compiler.architecture())?;
         let image = Image::new(&plan, &code, compiler.architecture())?;

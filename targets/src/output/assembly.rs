@@ -7,7 +7,7 @@ use ir::{Chunk, GlobalId, GlobalKind, Linkage, Result, Visibility};
 
 use super::architecture::Architecture;
 use super::plan::{Alias, Item, Plan};
-use super::section::{Section, SectionFlags, SectionKind};
+use super::section::{Section, SectionFlags, SectionKind, Unique};
 use super::spelling::{self, Spelling, Spellings};
 
 /// `bodies` has the text of each function, from its first instruction on.
@@ -125,6 +125,12 @@ impl<'a> Writer<'a> {
             self.declare(global);
         }
         emit!(self, "\t.set\t{}, {}{}", self.label(global), self.label(base), Addend(offset));
+        // An executable copies this many bytes of a library's variable.
+        if let GlobalKind::Variable(variable) = &self.plan.module.globals[base].kind
+            && self.is_listed(global)
+        {
+            emit!(self, "\t.size\t{}, {}", self.label(global), variable.size.saturating_sub(offset as u64));
+        }
     }
 
     fn chunk(&mut self, chunk: &Chunk) {
@@ -191,9 +197,10 @@ fn section_operands(section: &Section) -> String {
     };
     let name = spelling::word(&section.name);
     let entry_size = if section.flags.contains(SectionFlags::STRINGS) { ",1" } else { "" };
+    let unique = section.unique.map(|Unique(number)| format!(",unique,{number}")).unwrap_or_default();
     match section.comdat {
-        Some(group) => format!("{name},\"a{flags}G\",@{kind}{entry_size},{},comdat", spelling::word(group)),
-        None => format!("{name},\"a{flags}\",@{kind}{entry_size}"),
+        Some(group) => format!("{name},\"a{flags}G\",@{kind}{entry_size},{},comdat{unique}", spelling::word(group)),
+        None => format!("{name},\"a{flags}\",@{kind}{entry_size}{unique}"),
     }
 }
 

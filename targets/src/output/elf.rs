@@ -23,7 +23,7 @@ pub fn write(plan: &Plan, image: Image, arch: &Architecture) -> Result<Vec<u8>> 
     if let Some(name) = &plan.module.source_filename {
         writer.object.add_file_symbol(name.replace('\0', "").into_bytes());
     }
-    if !plan.module.used.is_empty() || plan.aliases.keys().any(|&id| plan.module.globals[id].is_ifunc) {
+    if !plan.module.retained.is_empty() || plan.aliases.keys().any(|&id| plan.module.globals[id].is_ifunc) {
         // Only under this ABI does the linker heed a request to retain a section, and know of resolvers.
         let (os_abi, e_flags) = (elf::ELFOSABI_GNU, Default::default());
         writer.object.flags = object::FileFlags::Elf { os_abi, abi_version: 0, e_flags };

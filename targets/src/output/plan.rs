@@ -6,12 +6,12 @@ use std::borrow::Cow;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use indexmap::IndexMap;
-use ir::{Align, Chunk, Diagnostic, GlobalId, GlobalKind, Linkage, Module, Result, Symbol};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use ir::{Align, Chunk, Diagnostic, GlobalId, GlobalKind, Linkage, Module, Result, Structor, Symbol};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::architecture::Architecture;
 use super::error_at;
-use super::section::{Section, SectionFlags, SectionKind, is_zero};
+use super::section::{Section, SectionFlags, SectionKind, Unique, is_zero};
 
 ir::entity!(SectionId, "section");
 
@@ -125,28 +125,23 @@ impl<'m> Plan<'m> {
 
     fn place_items(&mut self) -> Result<()> {
         let module = self.module;
+        let retained: FxHashSet<_> = module.retained.iter().copied().collect();
         let definitions = module.globals.iter().filter(|(_, global)| global.is_defined()).filter_map(|(id, global)| {
             let contents = match &global.kind {
                 GlobalKind::Function(_) => Contents::Function,
                 GlobalKind::Variable(variable) => Contents::Variable(variable.initializer.as_ref()?),
                 GlobalKind::Alias { .. } | GlobalKind::Label { .. } => return None,
             };
-            Some((Section::of(global, module.own_sections), Item { global: id, align: global.align, contents }))
+            let section = Section::of(global, module.own_sections);
+            let section = if retained.contains(&id) { section.retained() } else { section };
+            Some((section, Item { global: id, align: global.align, contents }))
         });
         let arrays = [(".init_array", &module.constructors), (".fini_array", &module.destructors)];
-        let entries = arrays.into_iter().flat_map(|(array, structors)| {
-            structors.iter().map(move |structor| {
-                let item = Item { global: structor.function, align: Align::at_least(8), contents: Contents::Entry };
-                // The initializer of an inline variable goes with that variable's comdat, and so must its entry.
-                let local = Some(structor.function).filter(|&id| module.globals[id].linkage.is_local());
-                let comdat = structor.key.into_iter().chain(local).find_map(|id| module.globals[id].comdat.as_deref());
-                (Section { comdat, ..Section::of_structors(array, structor.priority) }, item)
-            })
-        });
+        let entries = arrays.into_iter().flat_map(|(array, structors)| entries(module, array, structors));
 
         let mut known = FxHashMap::default();
         for (wanted, item) in definitions.chain(entries) {
-            let key = (wanted.name.clone(), wanted.comdat);
+            let key = (wanted.name.clone(), wanted.comdat, wanted.unique);
             let id = *known.entry(key).or_insert_with(|| self.sections.push((wanted.clone(), Vec::new())));
             let (section, items) = &mut self.sections[id];
             if let Err(reason) = admit(section, &wanted, &item, module) {
@@ -157,9 +152,6 @@ impl<'m> Plan<'m> {
                 self.homes[global] = Some(id);
             }
             items.push(item);
-        }
-        for home in module.used.iter().filter_map(|&global| self.homes[global]) {
-            self.sections[home].0.flags |= SectionFlags::RETAIN;
         }
         Ok(())
     }
@@ -203,6 +195,27 @@ impl<'m> Plan<'m> {
         }
         Ok(())
     }
+}
+
+/// The linker orders entries only by their sections, so each change of comdat starts a new one.
+fn entries<'m>(
+    module: &'m Module,
+    array: &str,
+    structors: &[Structor],
+) -> impl Iterator<Item = (Section<'m>, Item<'m>)> {
+    // The initializer of an inline variable goes with that variable's comdat, and so must its entry.
+    let comdat = |structor: &Structor| {
+        let local = Some(structor.function).filter(|&id| module.globals[id].linkage.is_local());
+        structor.key.into_iter().chain(local).find_map(|id| module.globals[id].comdat.as_deref())
+    };
+    structors.chunk_by(move |a, b| comdat(a) == comdat(b)).enumerate().flat_map(move |(number, run)| {
+        let unique = (number > 0).then_some(Unique(number));
+        run.iter().map(move |structor| {
+            let section =
+                Section { comdat: comdat(structor), unique, ..Section::of_structors(array, structor.priority) };
+            (section, Item { global: structor.function, align: Align::at_least(8), contents: Contents::Entry })
+        })
+    })
 }
 
 /// Gives `section` the flags that `item` wants, or says why the two do not go together.

@@ -14,7 +14,12 @@ pub struct Section<'m> {
     pub kind: SectionKind,
     pub flags: SectionFlags,
     pub comdat: Option<&'m [u8]>,
+    /// Keeps it apart from the sections of the same name and comdat.
+    pub unique: Option<Unique>,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Unique(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SectionKind {
@@ -67,7 +72,7 @@ impl<'m> Section<'m> {
         let matches = |stem: &str| matches!(name.strip_prefix(stem.as_bytes()), Some([] | [b'.', ..]));
         let known = WELL_KNOWN.iter().find(|known| matches(known.0));
         let (kind, flags) = known.map_or((SectionKind::Bytes, SectionFlags::empty()), |known| (known.1, known.2));
-        Self { name, kind, flags, comdat: None }
+        Self { name, kind, flags, comdat: None, unique: None }
     }
 
     /// `array` is `.init_array` or `.fini_array`. The linker sorts its parts by the numbers in their names.
@@ -94,6 +99,11 @@ impl<'m> Section<'m> {
         }
         let section = global.section.as_deref().map_or(usual, Self::named);
         Self { flags: section.flags | needs, comdat: global.comdat.as_deref(), ..section }
+    }
+
+    /// The namesake for what the linker must keep, so that it may still drop the rest.
+    pub fn retained(self) -> Self {
+        Self { flags: self.flags | SectionFlags::RETAIN, unique: Some(Unique(0)), ..self }
     }
 
     fn usual_for(global: &Global, variable: &Variable) -> (Self, SectionFlags) {

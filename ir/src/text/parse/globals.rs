@@ -53,10 +53,7 @@ pub fn read<'i, 'a>(scope: &Scope<'a>, items: &'i [Item<'a>], module: &mut Modul
         }
     }
     add_labels(scope, module);
-    // The module that defines a key runs its function.
-    for structors in [&mut module.constructors, &mut module.destructors] {
-        structors.retain(|structor| structor.key.is_none_or(|key| module.globals[key].is_defined()));
-    }
+    module.drop_foreign_structors();
     Ok(headers)
 }
 
@@ -279,11 +276,8 @@ impl<'a> Parser<'_, 'a> {
         match &*item.name.name().to_bytes() {
             b"llvm.global_ctors" => module.constructors = self.structors()?,
             b"llvm.global_dtors" => module.destructors = self.structors()?,
-            b"llvm.used" | b"llvm.compiler.used" => {
-                for (expr, loc) in self.list_leaves()? {
-                    module.used.push(address(&expr, loc)?.0);
-                }
-            }
+            b"llvm.compiler.used" => module.used = self.listed_globals()?,
+            b"llvm.used" => module.retained = self.listed_globals()?,
             b"llvm.global.annotations" | b"llvm.embedded.module" | b"llvm.cmdline" => {}
             _ => return Err(item.name.unsupported("the special variable")),
         }
@@ -305,6 +299,10 @@ impl<'a> Parser<'_, 'a> {
             }
         }
         Ok(structors)
+    }
+
+    fn listed_globals(&mut self) -> Result<Vec<GlobalId>> {
+        self.list_leaves()?.iter().map(|(expr, loc)| Ok(address(expr, *loc)?.0)).collect()
     }
 
     fn list_leaves(&mut self) -> Result<Vec<(Expr, Loc)>> {

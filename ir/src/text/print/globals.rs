@@ -50,8 +50,10 @@ impl Printer<'_> {
                 "",
             );
         }
-        let generic = |&id: &GlobalId| self.address_as(Type::PTR, id, 0);
-        self.special_list("used", "ptr", module.used.iter().map(generic).collect(), ", section \"llvm.metadata\"");
+        for (name, globals) in [("used", &module.retained), ("compiler.used", &module.used)] {
+            let generic = |&id: &GlobalId| self.address_as(Type::PTR, id, 0);
+            self.special_list(name, "ptr", globals.iter().map(generic).collect(), ", section \"llvm.metadata\"");
+        }
         let flag = |(name, value)| {
             let name = quoted(format!("nvvm-reflect-{name}").as_bytes());
             self.metadata.node(format!("i32 4, !{name}, i32 {value}"))

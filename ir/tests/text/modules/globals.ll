@@ -37,7 +37,7 @@ define protected void @"\01start"() unnamed_addr #0 section ".init" align 32 !no
 
 ; => @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @start, ptr @shared }]
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @"\01start", ptr @shared }]
-; => @llvm.used = appending global [1 x ptr] [ptr @"0"], section "llvm.metadata"
+; => @llvm.compiler.used = appending global [1 x ptr] [ptr @"0"], section "llvm.metadata"
 @llvm.compiler.used = appending global [1 x ptr] [ptr @0], section "llvm.metadata"
 
 attributes #0 = { nounwind uwtable(sync) memory(read, argmem: none) "no-trapping-math"="true" }
