@@ -58,6 +58,8 @@ pub(crate) const TARGET_INTRINSIC_PREFIX: &str = "llvm.nvvm.";
 /// So are those of the CPUs, and those that read a CPU's state.
 pub(crate) fn cpu_intrinsic(name: &[u8]) -> Option<&str> {
     let name = str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
+    // Up to LLVM 15.
+    let name = if name == "flt.rounds" { "get.rounding" } else { name };
     ["x86.", "aarch64.", "eh.sjlj.", "thread.pointer", "readcyclecounter", "get.rounding"]
         .iter()
         .any(|start| name.starts_with(start))

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inline::Callees;
 use super::table::{self, ModulePass, Pass};
-use super::{Subject, call_graph, constant_globals, promote};
+use super::{Subject, call_graph, constant_globals, loops, promote};
 use crate::{Activity, FnAttrs, Function, GlobalId, GlobalKind, Module, drop_unused_definitions, verify};
 
 /// Which functions go through the heavy passes. None that is `optnone` does.
@@ -46,6 +46,7 @@ pub fn optimize(module: &mut Module, effort: Effort, driver: &dyn Driver) -> boo
     }
     run_on_module(table::REMOVE_UNUSED, driver, || drop_unused_definitions(module));
     run_on_module(table::CONSTANT_GLOBALS, driver, || constant_globals::run(module));
+    loops::idioms::spare_library(module);
 
     let (mut callees, mut pending) = (Callees::new(module), Vec::new());
     let order: Vec<GlobalId> = module.functions.iter().map(|func| func.id).collect();

@@ -42,7 +42,8 @@ impl Legalizer<'_> {
     }
 
     pub fn moves_in_loop(&self, node: &Node) -> bool {
-        (node.flags.contains(Flags::INLINE) || !self.target.has_libraries()) && self.chunks_of(node).is_none()
+        let may_call = self.target.has_libraries() && !self.cx.module.globals[self.id].is_bulk_routine();
+        (node.flags.contains(Flags::INLINE) || !may_call) && self.chunks_of(node).is_none()
     }
 
     /// Each round moves as much as both the alignment and the length allow. `memmove` runs backwards if it writes

@@ -27,7 +27,7 @@ impl Legalizer<'_> {
 
     /// Calls the variant of a libm function for the instruction's type.
     pub fn call_libm(&mut self, stem: &str, node: &Node) -> Rewrite {
-        self.call_runtime(&libm_name(stem, node.ty)?, &node.args, node.ty).and_then(one)
+        self.call_runtime(&self.libm_name(stem, node.ty)?, &node.args, node.ty).and_then(one)
     }
 
     pub fn call_math(&mut self, function: MathFn, node: &Node) -> Rewrite {
@@ -41,23 +41,24 @@ impl Legalizer<'_> {
         let stored = &node.results[returned.leaf_count() as usize..];
         let (slots, accesses): (ValueList, Vec<_>) = stored.iter().map(|&ty| self.slot_for(ty)).unzip();
         let args = [&node.args[..], &slots].concat();
-        let mut results = self.call_for(&libm_name(function.into(), node.ty)?, &args, returned)?;
+        let mut results = self.call_for(&self.libm_name(function.into(), node.ty)?, &args, returned)?;
         for ((&ty, slot), access) in stored.iter().zip(slots).zip(accesses) {
             results.push(self.load(ty, slot, access));
         }
         Some(results)
     }
-}
 
-fn libm_name(stem: &str, ty: Type) -> Option<String> {
-    let suffix = match ty.float_kind()? {
-        FloatKind::Float => "f",
-        FloatKind::Double => "",
-        FloatKind::Fp80 => "l",
-        FloatKind::Fp128 => "f128",
-        FloatKind::Half | FloatKind::BFloat => return None,
-    };
-    Some(format!("{stem}{suffix}"))
+    fn libm_name(&self, stem: &str, ty: Type) -> Option<String> {
+        let suffix = match ty.float_kind()? {
+            FloatKind::Float => "f",
+            FloatKind::Double => "",
+            // Without the x87 it is `long double`, which musl knows by no other name.
+            FloatKind::Fp128 if self.is_register(Type::F80) => "f128",
+            FloatKind::Fp80 | FloatKind::Fp128 => "l",
+            FloatKind::Half | FloatKind::BFloat => return None,
+        };
+        Some(format!("{stem}{suffix}"))
+    }
 }
 
 /// How libgcc's names spell a type.

@@ -7,8 +7,8 @@ use crate::canon::copy::Copier;
 use crate::canon::diamond::is_safe_to_speculate;
 use crate::edges::EdgeEdits;
 use crate::{
-    Access, BinOp, Builder, CastOp, Constant, Flags, FnAttrs, Function, InstId, Module, Op, Position, Signedness, Type,
-    Value,
+    Access, BinOp, Builder, CastOp, Constant, Flags, FnAttrs, Function, Global, GlobalKind, InstId, Module, Op,
+    Position, Signedness, Type, Value,
 };
 
 pub(in crate::canon) fn run(subject: &mut Subject) {
@@ -32,10 +32,20 @@ pub(in crate::canon) fn run(subject: &mut Subject) {
     }
 }
 
-/// Not in the library's own functions, and not in code that runs in lockstep, which has no library.
+/// Keeps the loops of a module that is the library itself. Any of its functions may be a helper of `memset`.
+pub(in crate::canon) fn spare_library(module: &mut Module) {
+    if module.globals.values().any(Global::is_bulk_routine) {
+        for global in module.globals.values_mut().filter(|global| global.is_defined()) {
+            if let GlobalKind::Function(declaration) = &mut global.kind {
+                declaration.attrs |= FnAttrs::NOBUILTIN;
+            }
+        }
+    }
+}
+
+/// Code that runs in lockstep has no library.
 fn may_call_library(module: &Module, func: &Function) -> bool {
     !module.declaration(func.id).attrs.intersects(FnAttrs::NOBUILTIN | FnAttrs::CONVERGENT)
-        && !matches!(&*module.globals[func.id].name, b"memset" | b"memcpy" | b"memmove")
 }
 
 fn is_idle(func: &Function, simple: &SimpleLoop) -> bool {
