@@ -12,6 +12,7 @@ pub struct InlineAsm {
     pub template: String,
     pub constraints: String,
     pub side_effects: bool,
+    pub is_convergent: bool,
     /// `alignstack`: it may call functions.
     pub aligns_stack: bool,
     pub dialect: Dialect,

@@ -100,6 +100,8 @@ bitflags::bitflags! {
         const NONNULL = 1 << 5;
         /// `readonly` or `readnone`: the function writes nothing through this pointer.
         const READONLY = 1 << 6;
+        /// `"nvvm.grid_constant"`: all threads of a kernel see this `byval` object at one address.
+        const GRID_CONSTANT = 1 << 7;
     }
 
     /// Attributes of a function or a call. Named as in LLVM, in upper case.

@@ -37,7 +37,9 @@ struct Thread {
 type Copies = IndexMap<Value, SmallVec<[(BlockId, Value); 2]>, FxBuildHasher>;
 
 pub(super) fn run(subject: &mut Subject) {
-    if subject.func.calls.values().any(|call| call.attrs.contains(FnAttrs::CONVERGENT)) {
+    let Function { calls, asms, .. } = &*subject.func;
+    if calls.values().any(|call| call.attrs.contains(FnAttrs::CONVERGENT)) || asms.values().any(|asm| asm.is_convergent)
+    {
         return;
     }
     for _ in 0..MAX_ROUNDS {

@@ -311,9 +311,13 @@ impl Function {
         size.checked_mul(self.as_u64(self.args(inst)[0])?).filter(|_| self.block_of(inst) == self.entry())
     }
 
-    /// Those of a call or an `invoke`. Any other instruction has none.
+    /// Those of a call or an `invoke`. Inline assembly may be convergent, and any other instruction has none.
     pub fn call_attrs(&self, inst: InstId) -> FnAttrs {
-        if let Op::Call(call) | Op::Invoke(call) = self.op(inst) { self.calls[call].attrs } else { FnAttrs::empty() }
+        match self.op(inst) {
+            Op::Call(call) | Op::Invoke(call) => self.calls[call].attrs,
+            Op::InlineAsm(asm) if self.asms[asm].is_convergent => FnAttrs::CONVERGENT,
+            _ => FnAttrs::empty(),
+        }
     }
 
     /// Whether nothing needs the instruction.

@@ -10,7 +10,8 @@ impl Legalizer<'_> {
         if self.is_register(ty) {
             return self.access_misaligned(node, access);
         }
-        if ty.is_vector() && !ty.element_bits().is_multiple_of(8) {
+        let must_stay_whole = access.volatile && ty.lanes() > 1 && ty.bits() <= 64;
+        if ty.is_vector() && (must_stay_whole || !ty.element_bits().is_multiple_of(8)) {
             return self.access_as_integer(node);
         }
         if self.has_packed_lanes(ty) {

@@ -1,9 +1,10 @@
 //! Finds the address space that a generic pointer surely points into, and accesses memory through that space.
 //!
 //! Before: `load (ptradd (addrspacecast p), i)`. After: `load (ptradd p, i)`. Each pointer that is computed from known
-//! ones gets a twin in their space. A use that needs a generic pointer casts the twin back, so no sum is done twice.
+//! ones gets a twin in their space. A use that needs a generic pointer casts a global twin back, so no sum is done twice.
+//! The other spaces are narrow windows, and a pointer that has strayed out of one would lose its upper bits in the cast.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use ir::analysis::Cfg;
 use ir::{
     AddrSpace, Builder, CastOp, Flags, Function, InstId, Op, ParamAttrs, Result, Type, UnOp, Value, ValueList, fold,
@@ -179,10 +180,12 @@ impl Inference<'_> {
             }
             _ => return,
         };
+        // An update has no generic form that would work in another space, so the target must see which it is.
+        let is_update = matches!(self.func.op(inst), Op::AtomicRmw(..) | Op::CmpXchg(_));
         for index in operands {
             let pointer = self.func.args(inst)[index];
             if let (Home::In { space, is_invariant }, Some(twin)) = (self.homes[pointer], self.twins[pointer])
-                && (access.is_simple() || self.spaces.shared_by_threads.contains(&space))
+                && (access.is_simple() || is_update || self.spaces.shared_by_threads.contains(&space))
             {
                 self.func.set_arg(inst, index, twin);
                 if is_invariant && access.is_simple() && matches!(self.func.op(inst), Op::Load(_)) {
@@ -192,11 +195,34 @@ impl Inference<'_> {
         }
     }
 
+    fn twin_of_derived(&self, inst: InstId) -> Option<Value> {
+        self.twins[self.func.results(inst).next()?].filter(|_| is_derived(self.func, inst))
+    }
+
+    /// The originals outside global memory from which a remaining generic use is computed.
+    fn needed_in_windows(&self, originals: &[(InstId, Value)]) -> EntitySet<InstId> {
+        let (func, mut needed) = (&*self.func, EntitySet::new());
+        let is_needed = |&result: &Value| {
+            self.space_of(result) != Some(self.spaces.kernel_arguments)
+                && func.users(result).any(|user| self.twin_of_derived(user).is_none())
+        };
+        let mut pending: Vec<_> = originals.iter().map(|&(inst, _)| func.result(inst)).filter(is_needed).collect();
+        while let Some(pointer) = pending.pop() {
+            if let Some(inst) = func.def_inst(pointer).filter(|&inst| self.twin_of_derived(inst).is_some())
+                && needed.insert(inst)
+            {
+                pending.extend(func.args(inst));
+            }
+        }
+        needed
+    }
+
     fn retire_originals(&mut self, insts: &[InstId]) {
+        let mut originals: Vec<_> =
+            insts.iter().filter_map(|&inst| Some((inst, self.twin_of_derived(inst)?))).collect();
+        let needed = self.needed_in_windows(&originals);
+        originals.retain(|&(inst, _)| !needed.contains(inst));
         let func = &mut *self.func;
-        let twin_of =
-            |&inst: &InstId| Some((inst, self.twins[func.results(inst).next()?].filter(|_| is_derived(func, inst))?));
-        let originals: Vec<_> = insts.iter().filter_map(twin_of).collect();
         originals.iter().for_each(|&(inst, _)| func.set_args(inst, &[]));
         for (inst, twin) in originals {
             let result = func.result(inst);

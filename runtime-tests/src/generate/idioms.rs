@@ -96,6 +96,7 @@ impl Body<'_, '_> {
             template: String::new(),
             constraints: "=r,0".into(),
             side_effects,
+            is_convergent: false,
             aligns_stack: false,
             dialect: ir::asm::Dialect::Plain,
         };

@@ -1,31 +1,37 @@
 //! Decides where a function's `byval` parameters live.
 //!
-//! One that is only read is read where it arrives, in the parameter space. Any other is copied to local memory first.
+//! One that is only read is read where it arrives, in the parameter space. So is a grid constant, whose address there
+//! may be passed on. Any other is copied to local memory first.
 
-use ir::{Access, Builder, CastOp, Function, InstId, Op, Type, Value};
+use ir::{Access, Builder, CastOp, Function, InstId, Layout, Op, ParamAttrs, Type, Value};
 
 use super::space::Space;
 
 pub fn place_params(func: &mut Function) -> ir::Result<()> {
     let signature = func.signature.clone();
-    let layouts = signature.params.iter().flat_map(|param| param.types().map(|_| param.byval));
-    for (param, layout) in func.params().zip(layouts) {
-        let Some(layout) = layout.filter(|_| func.use_count(param) > 0) else { continue };
+    let owners = signature.params.iter().flat_map(|param| param.types().map(move |_| param));
+    for (param, owner) in func.params().zip(owners) {
+        let Some(layout) = owner.byval.filter(|_| func.use_count(param) > 0) else { continue };
         let (reads, uses): (_, Vec<_>) = (reads_of(func, param), func.uses(param).collect());
         let mut build = Builder::before(func, func.first_after_phis(func.entry()));
         let arrived = build.cast(CastOp::AddrSpaceCast, param, Space::Param.pointer());
         match reads {
             Some(reads) => redirect(func, param, arrived, &reads),
             None => {
-                let (slot, size) = (build.stack_slot(layout), build.int(Type::I64, layout.size as i64));
-                build.inst(Op::MemCopy(Access::aligned(layout.align)), &[slot, arrived, size], &[], &[]);
-                let ty = build.ty(param);
-                let copy = build.cast(CastOp::AddrSpaceCast, slot, ty);
-                uses.into_iter().for_each(|at| func.set_use(at, copy));
+                let stays = owner.attrs.contains(ParamAttrs::GRID_CONSTANT);
+                let (home, ty) = (if stays { arrived } else { copy(&mut build, arrived, layout) }, build.ty(param));
+                let generic = build.cast(CastOp::AddrSpaceCast, home, ty);
+                uses.into_iter().for_each(|at| func.set_use(at, generic));
             }
         }
     }
     Ok(())
+}
+
+fn copy(build: &mut Builder, object: Value, layout: Layout) -> Value {
+    let (slot, size) = (build.stack_slot(layout), build.int(Type::I64, layout.size as i64));
+    build.inst(Op::MemCopy(Access::aligned(layout.align)), &[slot, object, size], &[], &[]);
+    slot
 }
 
 /// Each use of the pointer and of those derived from it, a pointer's before its offspring's, if all of them only read.

@@ -1,9 +1,11 @@
 //! Named metadata: `nvvm.annotations`, and the module flags that bear on code.
 
+use std::sync::Arc;
+
 use super::lexer::{Kind, Name, Token};
 use super::metadata::Element;
 use super::{Parser, Scope};
-use crate::{Diagnostic, GlobalKind, Kernel, Loc, Module, Protection, Result};
+use crate::{Diagnostic, Global, GlobalKind, Kernel, Loc, Module, ParamAttrs, Protection, Result};
 
 pub fn read(scope: &Scope, module: &mut Module) -> Result<()> {
     for node in scope.named_list("nvvm.annotations")? {
@@ -78,7 +80,7 @@ impl Parser<'_, '_> {
             let key = String::from_utf8_lossy(&token.name().to_bytes()).into_owned();
             self.expect(",")?;
             if self.token.kind == Kind::Metadata && key == "grid_constant" {
-                self.skip_node()?;
+                self.grid_constants(&mut module.globals[id])?;
                 continue;
             }
             let value = self.typed_constant()?.as_int().and_then(|value| u32::try_from(value.to_u64()?).ok());
@@ -94,6 +96,20 @@ impl Parser<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// A node that lists parameters, counting from one.
+    fn grid_constants(&mut self, kernel: &mut Global) -> Result<()> {
+        let node = self.skip_node()?;
+        let loc = if node.text == b"!" { node.loc } else { self.scope.definition(node)? };
+        let mut mark = |number: &Element| {
+            let (Element::Int(number), GlobalKind::Function(kernel)) = (number, &mut kernel.kind) else { return None };
+            let params = &mut Arc::make_mut(&mut kernel.signature).params;
+            params.get_mut((number.to_u64()? as usize).checked_sub(1)?)?.attrs |= ParamAttrs::GRID_CONSTANT;
+            Some(())
+        };
+        let marked = self.scope.tuple(loc).and_then(|numbers| numbers.iter().try_for_each(&mut mark));
+        marked.ok_or_else(|| node.error("expected the numbers of a function's parameters"))
     }
 }
 

@@ -40,6 +40,8 @@ pub struct FnAttributes<'a> {
     pub bounds: Option<Box<Kernel>>,
     /// An attribute that minicc cannot honour in a function's body. Callers need not know of it.
     pub refused: Option<Token<'a>>,
+    /// One that it cannot honour at a call.
+    refused_at_call: Option<Token<'a>>,
     /// Those that minicc honours only if the whole module asks for the same.
     protections: Vec<(Token<'a>, Protection)>,
 }
@@ -55,6 +57,10 @@ impl<'a> FnAttributes<'a> {
             }
         }
         Ok(group)
+    }
+
+    fn of_call(&self) -> Result<FnAttrs> {
+        self.refused_at_call.map_or(Ok(self.attrs), |refused| Err(refused.unsupported("at a call, the attribute")))
     }
 
     fn eat_attribute(&mut self, lexer: &mut Lexer<'a>) -> Result<bool> {
@@ -127,6 +133,11 @@ impl<'a> FnAttributes<'a> {
             (key, "" | "true" | "non-leaf") if let Some(protection) = Protection::named(key) => {
                 self.protections.push((token, protection));
             }
+            (b"trap-func-name", _) => self.refused_at_call = Some(token),
+            // SME's streaming mode and its state.
+            (key, _) if key.starts_with(b"aarch64_") => {
+                (self.refused, self.refused_at_call) = (Some(token), Some(token))
+            }
             (b"sign-return-address-key", "b_key") => self.refused = Some(token),
             // `#pragma clang section` leaves it to the back end to choose among several names.
             (key, _) if is_listed(key, REFUSED_STRINGS) || key.ends_with(b"-section") => self.refused = Some(token),
@@ -147,13 +158,13 @@ impl<'a> FnAttributes<'a> {
 const SKIPPED_ON_FUNCTIONS: &str = "allockind allocsize argmemonly builtin denormal_fpenv \
     disable_sanitizer_instrumentation hot inaccessiblemem_or_argmemonly inaccessiblememonly jumptable minsize \
     mustprogress nocallback nocreateundeforpoison nodivergencesource nofree \
-    noimplicitfloat nomerge nonlazybind nooutline noprofile norecurse nosanitize_bounds nosanitize_coverage nosync \
+    nomerge nonlazybind nooutline noprofile norecurse nosanitize_bounds nosanitize_coverage nosync \
     null_pointer_is_valid optdebug optforfuzzing optsize sanitize_address sanitize_alloc_token sanitize_hwaddress \
     sanitize_memory sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread \
     sanitize_type skipprofile speculatable strictfp uwtable vscale_range writeonly";
 
-const REFUSED_ON_FUNCTIONS: &str = "alignstack fn_ret_thunk_extern hybrid_patchable presplitcoroutine safestack \
-    sanitize_memtag shadowcallstack speculative_load_hardening";
+const REFUSED_ON_FUNCTIONS: &str = "alignstack fn_ret_thunk_extern hybrid_patchable noimplicitfloat presplitcoroutine \
+    safestack sanitize_memtag shadowcallstack speculative_load_hardening";
 
 const REFUSED_STRINGS: &str = "branch-protection-pauth-lr branch-target-enforcement fentry-call function-instrument \
     guarded-control-stack instrument-function-entry instrument-function-entry-inlined instrument-function-exit \
@@ -214,6 +225,7 @@ impl<'a> Parser<'_, 'a> {
                 all.bounds = all.bounds.or_else(|| group.bounds.clone());
                 all.align = all.align.or(group.align);
                 all.refused = all.refused.or(group.refused);
+                all.refused_at_call = all.refused_at_call.or(group.refused_at_call);
                 all.protections.extend(&group.protections);
             } else if !all.eat_attribute(self)? {
                 let lacking = all.protections.iter().find(|(_, wanted)| !self.scope.protection.contains(*wanted));
@@ -228,11 +240,12 @@ impl<'a> Parser<'_, 'a> {
     pub fn call_attributes(&mut self) -> Result<FnAttrs> {
         let mut attrs = FnAttrs::empty();
         while let [b'#', b'0'..=b'9', ..] = self.token.text {
-            attrs |= self.scope.attribute_groups.get(&self.lexer.take().name()).map_or(attrs, |group| group.attrs);
+            attrs |=
+                self.scope.attribute_groups.get(&self.lexer.take().name()).map_or(Ok(attrs), FnAttributes::of_call)?;
         }
         match self.token.text {
             [b'%' | b',', ..] | b"br" | b"store" | b"call" | b"tail" | b"ret" | b"unreachable" | b"to" => Ok(attrs),
-            _ => Ok(attrs | self.fn_attributes()?.attrs),
+            _ => Ok(attrs | self.fn_attributes()?.of_call()?),
         }
     }
 
@@ -275,6 +288,7 @@ impl<'a> Parser<'_, 'a> {
                 | b"noext" => {}
                 b"inreg" | b"inalloca" | b"preallocated" | b"byref" | b"nest" | b"swiftself" | b"swifterror"
                 | b"swiftasync" => return Err(self.token.unsupported("the attribute")),
+                _ if self.token.text == br#""nvvm.grid_constant""# => all.attrs |= ParamAttrs::GRID_CONSTANT,
                 _ if self.token.kind == Kind::String => {}
                 _ => return Ok(all),
             }

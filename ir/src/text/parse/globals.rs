@@ -17,7 +17,6 @@ use crate::{
 pub struct Header<'i, 'a> {
     pub id: GlobalId,
     pub item: &'i Item<'a>,
-    pub signature: Arc<Signature>,
     pub param_names: Vec<Option<Token<'a>>>,
     pub personality: Option<GlobalId>,
     pub opening_brace: Loc,
@@ -223,7 +222,7 @@ impl<'a> Parser<'_, 'a> {
 
         let (attrs, target) = (attributes.attrs, attributes.target);
         let kernel = is_kernel.then(|| *attributes.bounds.unwrap_or_default());
-        let declaration = Declaration { attrs, target, has_body, kernel, ..Declaration::new(signature.clone()) };
+        let declaration = Declaration { attrs, target, has_body, kernel, ..Declaration::new(signature) };
         let global = self.global(item.name, binding, GlobalKind::Function(declaration));
         let mut global = Global { unnamed_addr, align: attributes.align.unwrap_or(Align::ONE), ..global };
         while self.eat_property(&mut global)? {}
@@ -245,10 +244,7 @@ impl<'a> Parser<'_, 'a> {
             self.skip_attachments()?;
         }
         let (opening_brace, debug_node) = (self.token.loc, self.debug_node);
-        Ok((
-            global,
-            has_body.then_some(Header { id, item, signature, param_names, personality, opening_brace, debug_node }),
-        ))
+        Ok((global, has_body.then_some(Header { id, item, param_names, personality, opening_brace, debug_node })))
     }
 
     fn signature(&mut self) -> Result<(Signature, Vec<Option<Token<'a>>>)> {

@@ -68,11 +68,12 @@ impl BodyPrinter<'_, '_> {
         }));
         let (template, constraints) = (quoted(asm.template.as_bytes()), quoted(asm.constraints.as_bytes()));
         format!(
-            "call {} asm {}{}{}{template}, {constraints}({args})",
+            "call {} asm {}{}{}{template}, {constraints}({args}){}",
             call_type(&asm.signature),
             when(asm.side_effects, "sideeffect "),
             when(asm.aligns_stack, "alignstack "),
-            when(asm.dialect == Dialect::Intel, "inteldialect ")
+            when(asm.dialect == Dialect::Intel, "inteldialect "),
+            when(asm.is_convergent, " convergent")
         )
     }
 

@@ -22,7 +22,11 @@ pub fn result(result: &Param) -> String {
 fn param_attributes(param: &Param) -> String {
     let mut text = String::new();
     for (name, attr) in param.attrs.iter_names() {
-        put!(text, " {}{}", name.to_lowercase(), super::when(attr == ParamAttrs::SRET, "(i8)"));
+        match attr {
+            ParamAttrs::SRET => text += " sret(i8)",
+            ParamAttrs::GRID_CONSTANT => text += " \"nvvm.grid_constant\"",
+            _ => put!(text, " {}", name.to_lowercase()),
+        }
     }
     if let Some(layout) = param.byval {
         put!(text, " byval([{} x i8]) align {}", layout.size, layout.align.bytes());

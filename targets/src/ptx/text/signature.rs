@@ -7,6 +7,8 @@ use super::inexpressible;
 use super::names::{self, RESULT};
 use crate::ptx::Gpu;
 
+const MAX_PARAM_ALIGN: u64 = 128;
+
 pub fn param_declaration(module: &Module, param: &Param, name: &str, in_kernel: bool) -> String {
     match param.shape.as_value().filter(|ty| param.byval.is_none() && !ty.is_vector() && ty.bits() <= 64) {
         Some(ty) if ty.is_float() && ty.bits() >= 32 && in_kernel => format!(".param .f{} {name}", ty.bits()),
@@ -16,7 +18,8 @@ pub fn param_declaration(module: &Module, param: &Param, name: &str, in_kernel: 
         }
         _ => {
             let Layout { size, align } = param.byval.unwrap_or_else(|| param.shape.layout(&module.data_layout));
-            format!(".param .align {} .b8 {name}[{}]", align.bytes(), size.max(1))
+            let align = align.max(param.stack_align.unwrap_or(align)).bytes().min(MAX_PARAM_ALIGN);
+            format!(".param .align {align} .b8 {name}[{}]", size.max(1))
         }
     }
 }

@@ -4,7 +4,9 @@ use super::Body;
 use super::calls::{Arguments, Prefix};
 use super::locals::Operand;
 use crate::asm::{Constraint, Dialect, Purpose};
-use crate::{Access, Align, Diagnostic, Flags, InlineAsm, Loc, Op, Result, Shape, Signature, Tail, Type, Value};
+use crate::{
+    Access, Align, Diagnostic, Flags, FnAttrs, InlineAsm, Loc, Op, Result, Shape, Signature, Tail, Type, Value,
+};
 
 /// A statement that is read, and not yet emitted.
 struct Statement {
@@ -66,10 +68,11 @@ impl Body<'_, '_> {
         }
         self.parser.expect(",")?;
         let constraints = self.parser.utf8_string()?;
-        let (signature, Arguments { leaves, element_types, .. }, _) = self.call_suffix(prefix, Tail::No)?;
+        let (signature, Arguments { leaves, element_types, .. }, attrs) = self.call_suffix(prefix, Tail::No)?;
 
         let results = signature.result.types().map(|ty| (ty, None)).collect();
-        let asm = InlineAsm { signature, template, constraints, side_effects, aligns_stack, dialect };
+        let is_convergent = attrs.contains(FnAttrs::CONVERGENT);
+        let asm = InlineAsm { signature, template, constraints, side_effects, is_convergent, aligns_stack, dialect };
         let mut statement = Statement { asm, args: leaves.into_vec(), results };
         self.make_tied_outputs_direct(&mut statement, &element_types)?;
         Ok(statement)

@@ -165,6 +165,7 @@ fn inherit(Signature { params, result, .. }: &mut Signature, callee: &Signature)
         if given.shape == declared.shape {
             given.attrs |= declared.attrs;
             given.byval = given.byval.or(declared.byval);
+            given.stack_align = given.stack_align.or(declared.stack_align);
             given.range = given.range.take().or_else(|| declared.range.clone());
         }
     }

@@ -21,7 +21,8 @@ use super::globals::Header;
 use super::lexer::Kind;
 use super::{Parser, Scope};
 use crate::{
-    ApInt, BlockId, Builder, Flags, Function, Global, GlobalId, InstId, InstSpec, Op, Result, Shape, Type, Value,
+    ApInt, BlockId, Builder, Flags, Function, Global, GlobalId, GlobalKind, InstId, InstSpec, Op, Result, Shape, Type,
+    Value,
 };
 
 /// Of the text that clang writes; for sizing tables.
@@ -33,7 +34,10 @@ pub fn read<'a>(
     header: &Header<'_, 'a>,
 ) -> Result<(Function, Vec<Mark>)> {
     let length = header.item.end.0.saturating_sub(header.opening_brace.0) as usize;
-    let mut func = Function::new(header.id, header.signature.clone());
+    let GlobalKind::Function(declaration) = &globals[header.id].kind else {
+        unreachable!("only a function has a body")
+    };
+    let mut func = Function::new(header.id, declaration.signature.clone());
     func.personality = header.personality;
     func.reserve(length / BYTES_PER_INSTRUCTION);
     let entry = func.entry();
@@ -75,8 +79,8 @@ struct Body<'s, 'a> {
 
 impl<'a> Body<'_, 'a> {
     fn name_params(&mut self, header: &Header<'_, 'a>) -> Result<()> {
-        let mut values = self.build.params();
-        for (param, &name) in header.signature.params.iter().zip(&header.param_names) {
+        let (signature, mut values) = (self.build.signature.clone(), self.build.params());
+        for (param, &name) in signature.params.iter().zip(&header.param_names) {
             let operand = Operand::new(&param.shape, values.by_ref().take(param.shape.leaf_count() as usize));
             self.locals.define(&mut self.build, name, operand)?;
         }
