@@ -93,7 +93,8 @@ impl Cfg {
     }
 
     fn search(&mut self, func: &Function) {
-        let mut path = vec![(func.entry(), self.discover(func, func.entry(), None))];
+        let mut path = Vec::with_capacity(func.block_bound());
+        path.push((func.entry(), self.discover(func, func.entry(), None)));
         while let Some((block, unvisited)) = path.last_mut() {
             let block = *block;
             match unvisited.next_back().map(|edge| self.edges[edge as usize]) {

@@ -22,7 +22,7 @@ pub struct Probabilities {
 impl Probabilities {
     pub fn new(func: &Function, cfg: &Cfg, loops: &Loops) -> Self {
         let cold = cold_blocks(func, cfg);
-        let mut all = Self { starts: side_table(cfg.block_bound()), edges: Vec::new() };
+        let mut all = Self { starts: side_table(cfg.block_bound()), edges: Vec::with_capacity(2 * cfg.block_bound()) };
         let mut shares = side_table::<BlockId, f32>(cfg.block_bound());
         for &block in cfg.reverse_postorder() {
             let weights = target_weights(func, loops, &cold, block);

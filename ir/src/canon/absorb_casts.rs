@@ -10,7 +10,10 @@ const VISIT_BUDGET: usize = 96;
 
 /// Before: `trunc (sub (zext a), b)`. After: `sub a, (trunc b)`, if more instructions go than come.
 pub(super) fn truncates(subject: &mut Subject) {
-    subject.for_each(|op| op == Op::Cast(CastOp::Trunc), |func, cast| _ = absorb(func, cast, removes_instructions));
+    subject.for_each(
+        |op| matches!(op, Op::Cast(CastOp::Trunc)),
+        |func, cast| _ = absorb(func, cast, removes_instructions),
+    );
 }
 
 /// Before: `zext (xor (trunc a), 23)`. After: `and (xor a, 23), mask`, where the mask is needed.

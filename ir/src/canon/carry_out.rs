@@ -20,7 +20,7 @@ enum Reads {
 }
 
 pub(super) fn run(subject: &mut Subject) {
-    subject.for_each(|op| op == Op::Binary(BinOp::Add), |func, add| _ = rewrite(func, add));
+    subject.for_each(|op| matches!(op, Op::Binary(BinOp::Add)), |func, add| _ = rewrite(func, add));
 }
 
 fn rewrite(func: &mut Function, add: InstId) -> Option<()> {

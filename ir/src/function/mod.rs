@@ -200,7 +200,7 @@ impl Function {
     }
 
     pub fn phis(&self, block: BlockId) -> impl Iterator<Item = InstId> {
-        self.insts(block).take_while(|&inst| self.op(inst) == Op::Phi)
+        self.insts(block).take_while(|&inst| matches!(self.op(inst), Op::Phi))
     }
 
     pub fn first_inst(&self, block: BlockId) -> Option<InstId> {
@@ -364,6 +364,7 @@ impl Function {
     }
 
     /// The operands of `value`, if it is the first result of an `op`.
+    #[inline]
     pub fn match_op<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
         self.expr(value).filter(|expr| expr.0 == op)?.1.try_into().ok()
     }

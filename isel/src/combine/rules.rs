@@ -67,7 +67,7 @@ type Agenda = Vec<(&'static Rule, Vec<InstId>)>;
 
 fn run_stage(func: &mut Function, cx: &Context, stage: Stages) {
     let rules = RULES.iter().rev().filter(|rule| rule.stages.contains(stage) && cx.options.enables(rule.name));
-    let mut agenda: Agenda = rules.map(|rule| (rule, Vec::new())).collect();
+    let mut agenda: Agenda = rules.map(|rule| (rule, Vec::with_capacity(func.inst_bound() / 4))).collect();
     if !agenda.is_empty() {
         enlist(&mut agenda, func, func.all_insts());
     }

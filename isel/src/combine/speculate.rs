@@ -26,7 +26,7 @@ pub(super) const RULE: Rule = Rule {
     name: "speculate",
     summary: "run both arms of a branch and select, where mispredictions cost more",
     stages: Stages::EARLY,
-    trigger: |op| op == Op::Branch,
+    trigger: |op| matches!(op, Op::Branch),
     action: Action::All(apply),
 };
 

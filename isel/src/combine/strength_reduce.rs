@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
     name: "strength-reduce",
     summary: "step a loop's products and addresses by adding, and drop spare counters",
     stages: Stages::EARLY,
-    trigger: |op| op == Op::Phi,
+    trigger: |op| matches!(op, Op::Phi),
     action: Action::All(apply),
 };
 

@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
     name: "unselect",
     summary: "turn selects into a branch, where an arm is dear or seldom wanted",
     stages: Stages::EARLY,
-    trigger: |op| op == Op::Select,
+    trigger: |op| matches!(op, Op::Select),
     action: Action::All(apply),
 };
 

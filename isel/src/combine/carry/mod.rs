@@ -199,7 +199,7 @@ impl<'a> Rewriter<'a> {
 
     /// Gives the place of the first change, if there is one.
     fn rewrite_block(&mut self, block: BlockId) -> Option<InstId> {
-        for inst in self.func.insts(block).collect::<Vec<_>>() {
+        for inst in self.func.insts(block).collect::<smallvec::SmallVec<[_; 32]>>() {
             if !self.func.is_removed(inst) {
                 let is_first = self.first_change.is_none();
                 self.rewrite(inst);

@@ -82,7 +82,7 @@ impl Liveness {
 
 /// Follows the paths from each use back to the definition, a value at a time.
 fn live_in(input: &Input) -> Option<Lists<Label, Var>> {
-    let mut uses = Vec::new();
+    let mut uses = Vec::with_capacity(input.insts.len());
     for (label, block) in &input.blocks {
         let operands = input.operand_span(block.insts.start).start..input.operand_span(block.insts.end - 1).end;
         let named = input.operands[operands].iter().map(|operand| var(operand.vreg())).chain(input.args(label));
@@ -91,7 +91,7 @@ fn live_in(input: &Input) -> Option<Lists<Label, Var>> {
     let uses = Lists::new(input.vars.len(), &uses);
 
     let mut reached = side_table::<Label, PackedOption<Var>>(input.blocks.len());
-    let (mut pending, mut pairs) = (Vec::new(), Vec::new());
+    let (mut pending, mut pairs) = (Vec::new(), Vec::with_capacity(8 * input.blocks.len()));
     for (var, info) in input.vars.iter().filter(|&(var, _)| !uses[var].is_empty()) {
         reached[info.block] = var.into();
         pending.extend(&uses[var]);

@@ -67,7 +67,7 @@ impl Plan {
             webs,
             supply,
             plan: Self {
-                pieces: Vec::new(),
+                pieces: Vec::with_capacity(input.vars.len() / 2),
                 pieces_of: side_table(input.vars.len()),
                 parents: SecondaryMap::with_default(Label::new(0)),
                 taken: vec![RegSet::EMPTY; points],

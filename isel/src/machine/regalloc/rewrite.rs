@@ -23,7 +23,7 @@ pub(super) fn apply<T: Native>(
     };
     let mut edits = output.edits.iter().peekable();
     let mut index = ra::Inst::new(0);
-    let (mut allocated, mut written) = (Vec::new(), RegSet::EMPTY);
+    let (mut allocated, mut written) = (Vec::with_capacity(32), RegSet::EMPTY);
     let mut keep = |inst: Inst<_>, allocated: &mut Vec<_>| {
         if !inst.form.is(T::MARKER) {
             written = written.union(inst.physical_results());

@@ -49,7 +49,8 @@ enum Phase {
 impl Placement {
     pub fn new(input: &Input) -> Self {
         let operands = vec![Location::Reg(PhysReg::new(Bank::Int, 0)); input.operands.len()];
-        Self { operands, births: side_table(input.vars.len()), shuffles: Vec::new(), moves: Vec::new() }
+        let (shuffles, moves) = (Vec::with_capacity(input.insts.len() / 2), Vec::with_capacity(input.insts.len() / 2));
+        Self { operands, births: side_table(input.vars.len()), shuffles, moves }
     }
 
     pub fn shuffle(&mut self, point: Point, moves: impl IntoIterator<Item = Move>, spare: RegSet) {

@@ -44,6 +44,8 @@ impl Edges {
     ) -> Self {
         let probabilities = Probabilities::new(func, cfg, loops);
         let frequencies = Frequencies::new(cfg, loops, &probabilities);
+        // About half as many edges get a block of their own.
+        machine.blocks.reserve(func.block_bound() * 3 / 2);
         let mut skeleton = Skeleton {
             cfg,
             loops,

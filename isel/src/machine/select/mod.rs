@@ -107,7 +107,7 @@ pub(super) fn run<T: Target>(
         root: func.terminator(func.entry()),
         block: machine.entry(),
         machine,
-        code: Vec::new(),
+        code: Vec::with_capacity(32),
         absorbed: None,
         epochs: epochs(func),
         regs: side_table(func.value_bound()),
@@ -161,7 +161,7 @@ impl<T: Target> Selector<'_, T> {
 
     fn select_insts(&mut self, block: BlockId) -> Result<()> {
         let func = self.func;
-        for inst in func.insts_backwards(block).take_while(|&inst| func.op(inst) != Op::Phi) {
+        for inst in func.insts_backwards(block).take_while(|&inst| !matches!(func.op(inst), Op::Phi)) {
             let is_needed = func.op(inst).has_side_effects() || func.results(inst).any(|result| self.is_wanted(result));
             if is_needed && self.absorbed != Some(inst) {
                 self.root = inst;
