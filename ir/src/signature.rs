@@ -130,6 +130,8 @@ bitflags::bitflags! {
         const NOBUILTIN = 1 << 14;
         /// `"disable-tail-calls"`: only its `musttail` calls become jumps.
         const NO_TAIL_CALLS = 1 << 20;
+        /// `"no-jump-tables"`: its switches become tests and direct branches.
+        const NO_JUMP_TABLES = 1 << 15;
         const NOCF_CHECK = 1 << 29;
         const NODUPLICATE = 1 << 23;
         /// The levels of the stack protector.

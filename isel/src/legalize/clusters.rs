@@ -63,7 +63,7 @@ pub(super) fn extent(ranges: &[Range]) -> Interval {
     Interval { low: ranges[0].values.low.clone(), high: ranges[ranges.len() - 1].values.high.clone() }
 }
 
-pub(super) fn find(ranges: &[Range], word_bits: u32) -> Vec<Cluster<'_>> {
+pub(super) fn find(ranges: &[Range], word_bits: u32, allows_tables: bool) -> Vec<Cluster<'_>> {
     let is_dense =
         |ranges: &[Range], cases: u64| extent(ranges).size() <= (cases * MAX_ENTRIES_PER_CASE).max(word_bits.into());
     // Each group's first range and number of cases. A new range takes in the groups before it while that stays dense.
@@ -84,7 +84,7 @@ pub(super) fn find(ranges: &[Range], word_bits: u32) -> Vec<Cluster<'_>> {
     let mut clusters = Vec::new();
     for (index, &(start, _)) in groups.iter().enumerate() {
         let group = &ranges[start..groups.get(index + 1).map_or(ranges.len(), |next| next.0)];
-        let kind = kind_of(group, word_bits);
+        let kind = kind_of(group, word_bits, allows_tables);
         let runs = group.chunks(if kind == Kind::Compare { 1 } else { group.len() });
         clusters.extend(runs.map(|ranges| Cluster {
             kind,
@@ -95,14 +95,14 @@ pub(super) fn find(ranges: &[Range], word_bits: u32) -> Vec<Cluster<'_>> {
     clusters
 }
 
-fn kind_of(ranges: &[Range], word_bits: u32) -> Kind {
+fn kind_of(ranges: &[Range], word_bits: u32, allows_tables: bool) -> Kind {
     if ranges.len() > 1 && extent(ranges).size() <= word_bits.into() {
         let comparisons: usize = ranges.iter().map(|range| range.values.size().min(2) as usize).sum();
         if MIN_COMPARISONS_FOR_BITS.get(distinct_targets(ranges).len() - 1).is_some_and(|&least| comparisons >= least) {
             return Kind::BitTests;
         }
     }
-    if ranges.len() >= MIN_TABLE_RANGES { Kind::Table } else { Kind::Compare }
+    if allows_tables && ranges.len() >= MIN_TABLE_RANGES { Kind::Table } else { Kind::Compare }
 }
 
 pub(super) fn distinct_targets(ranges: &[Range]) -> Vec<BlockId> {

@@ -66,7 +66,7 @@ pub fn run(func: &mut Function, cx: &Context) -> ir::Result<()> {
     let mut edits = EdgeEdits::default();
     for block in func.blocks().collect::<Vec<_>>() {
         if !edits.fold_terminator(func, block) && func.op(func.terminator(block)) == Op::Switch {
-            switch::lower(func, block, cx.target.word(), &mut edits);
+            switch::lower(func, block, cx, &mut edits);
         }
     }
 

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use ir::analysis::KnownBits;
 use ir::edges::{EdgeEdits, remove_terminator, set_weights};
-use ir::{ApInt, BinOp, BlockId, Builder, Function, IntPredicate, Op, Signedness, Type, Value};
+use ir::{ApInt, BinOp, BlockId, Builder, FnAttrs, Function, IntPredicate, Op, Signedness, Type, Value};
 
 use super::clusters::{self, Cluster, Interval, Kind, Range, extent};
+use crate::Context;
 
 /// Up to this many clusters are tested in a row.
 const MAX_CHAIN: usize = 3;
@@ -36,7 +37,7 @@ struct Search<'a> {
 /// A block, and how often control goes there.
 type Edge = (BlockId, u64);
 
-pub(super) fn lower(func: &mut Function, block: BlockId, word: Type, edits: &mut EdgeEdits) {
+pub(super) fn lower(func: &mut Function, block: BlockId, cx: &Context, edits: &mut EdgeEdits) {
     let switch = func.terminator(block);
     let (args, targets, loc) = (func.args(switch).to_vec(), func.targets(switch).to_vec(), func.loc(switch));
     let is_reachable = |target| func.op(func.first_after_phis(target)) != Op::Unreachable;
@@ -56,7 +57,8 @@ pub(super) fn lower(func: &mut Function, block: BlockId, word: Type, edits: &mut
         })
     };
     let ranges = clusters::merge_ranges((1..args.len()).filter_map(case).collect());
-    let clusters = clusters::find(&ranges, word.bits());
+    let (word, attrs) = (cx.target.word(), cx.module.declaration(func.id).attrs);
+    let clusters = clusters::find(&ranges, word.bits(), !attrs.contains(FnAttrs::NO_JUMP_TABLES));
     let default_weight = (0..args.len()).filter(|&index| Some(targets[index]) == default).map(weight).sum();
 
     let mut build = Builder::at_end(func, block, loc).folding();

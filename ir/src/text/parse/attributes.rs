@@ -125,6 +125,7 @@ impl<'a> FnAttributes<'a> {
             (b"probe-stack", "inline-asm") => {}
             (key, _) if key.starts_with(b"no-builtin") => self.attrs |= FnAttrs::NOBUILTIN,
             (b"disable-tail-calls", "true") => self.attrs |= FnAttrs::NO_TAIL_CALLS,
+            (b"no-jump-tables", "true") => self.attrs |= FnAttrs::NO_JUMP_TABLES,
             ([b'n', b'v', b'v', b'm', b'.', name @ ..], numbers) => {
                 let is_known = self.set_bound(&String::from_utf8_lossy(name), numbers).is_some();
                 self.refused = self.refused.or((!is_known).then_some(token));

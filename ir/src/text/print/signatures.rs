@@ -55,6 +55,7 @@ pub fn fn_attributes(attrs: FnAttrs, target: &TargetAttrs) -> String {
             FnAttrs::FRAME_POINTER => text += " \"frame-pointer\"=\"non-leaf\"",
             FnAttrs::LEAF_FRAME_POINTER => text += " \"frame-pointer\"=\"all\"",
             FnAttrs::NO_TAIL_CALLS => text += " \"disable-tail-calls\"=\"true\"",
+            FnAttrs::NO_JUMP_TABLES => text += " \"no-jump-tables\"=\"true\"",
             _ => put!(text, " {}", name.to_lowercase()),
         }
     }
