@@ -33,10 +33,8 @@ pub(super) fn run(subject: &mut Subject) {
 
 fn can_share_frame(func: &Function) -> bool {
     let is_tied = |inst| match func.op(inst) {
-        Op::Call(call) | Op::Invoke(call) => {
-            let site = &func.calls[call];
-            site.attrs.intersects(FnAttrs::RETURNS_TWICE | FnAttrs::CONVERGENT) || site.tail == Tail::Must
-        }
+        _ if func.call_attrs(inst).intersects(FnAttrs::RETURNS_TWICE | FnAttrs::CONVERGENT) => true,
+        Op::Call(call) => func.calls[call].tail == Tail::Must,
         Op::Intrinsic(intrinsic) => matches!(intrinsic, Intrinsic::FrameAddress | Intrinsic::ReturnAddress),
         op => matches!(op, Op::Alloca { .. }),
     };

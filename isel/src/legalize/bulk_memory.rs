@@ -16,6 +16,14 @@ const MAX_COMPARISONS: u32 = 4;
 /// The offset and type of each access.
 type Chunks = Vec<(u32, Type)>;
 
+fn routine(op: Op) -> &'static str {
+    match op {
+        Op::MemSet(_) => "memset",
+        Op::MemMove(_) => "memmove",
+        _ => "memcpy",
+    }
+}
+
 impl Legalizer<'_> {
     pub fn bulk_memory(&mut self, node: &Node, access: Access) -> Rewrite {
         let [to, source, length] = [node.args[0], node.args[1], node.args[2]];
@@ -31,18 +39,17 @@ impl Legalizer<'_> {
                 };
                 chunks.chunks(group).for_each(|chunks| self.copy(to, source, chunks, access));
             }
-            (Op::MemSet(_), None) => {
-                let byte = self.cast(CastOp::ZExt, source, Type::I32);
-                return self.call_for("memset", &[to, byte, length], Shape::Void);
+            (op, None) => {
+                let source = if let Op::MemSet(_) = op { self.cast(CastOp::ZExt, source, Type::I32) } else { source };
+                return self.call_for(routine(op), &[to, source, length], Shape::Void);
             }
-            (Op::MemMove(_), None) => return self.call_for("memmove", &node.args, Shape::Void),
-            (_, None) => return self.call_for("memcpy", &node.args, Shape::Void),
         }
         Some(ValueList::new())
     }
 
     pub fn moves_in_loop(&self, node: &Node) -> bool {
-        let may_call = self.target.has_libraries() && !self.cx.module.globals[self.id].is_bulk_routine();
+        let would_recurse = *self.cx.module.globals[self.id].name == *routine(node.op).as_bytes();
+        let may_call = self.target.has_libraries() && !would_recurse;
         (node.flags.contains(Flags::INLINE) || !may_call) && self.chunks_of(node).is_none()
     }
 

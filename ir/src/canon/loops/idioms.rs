@@ -34,7 +34,8 @@ pub(in crate::canon) fn run(subject: &mut Subject) {
 
 /// Keeps the loops of a module that is the library itself. Any of its functions may be a helper of `memset`.
 pub(in crate::canon) fn spare_library(module: &mut Module) {
-    if module.globals.values().any(Global::is_bulk_routine) {
+    let is_routine = |global: &Global| matches!(&*global.name, b"memset" | b"memcpy" | b"memmove");
+    if module.globals.values().any(|global| is_routine(global) && global.is_defined()) {
         for global in module.globals.values_mut().filter(|global| global.is_defined()) {
             if let GlobalKind::Function(declaration) = &mut global.kind {
                 declaration.attrs |= FnAttrs::NOBUILTIN;
