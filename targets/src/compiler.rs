@@ -186,7 +186,7 @@ impl Compiler {
         self.options.timings.time("specialize", || ptx::specialize(module, gpu))?;
         let jobs = self.take_bodies(module).into_iter().map(|func| (func, Ok(Arc::new(Ptx { gpu }))));
         let costs = || self.costs.as_ref().unwrap_or_else(|| ptx::built_in_costs(gpu));
-        Ok((gpu, self.each_function(module, jobs, costs, ptx::prepare, finish)?))
+        Ok((gpu, self.each_function(module, jobs, costs, |func| ptx::prepare(module, func), finish)?))
     }
 
     /// Runs `prepare`, the IR passes and `finish` on each function. The results, or the first error, are in the given

@@ -34,6 +34,16 @@ define ptx_kernel void @by_annotation({ i32, i32 } alignstack(16) %pair, ptr byv
   ret void
 }
 
+; Only a kernel's parameters have generic addresses.
+; CHECK-LABEL: .func in_device_function(
+; CHECK: .local
+; CHECK-NOT: cvta.param
+; CHECK: ret;
+define void @in_device_function(ptr byval([128 x i8]) align 8 "nvvm.grid_constant" %map) {
+  call void @use(ptr %map)
+  ret void
+}
+
 !nvvm.annotations = !{!0}
 !0 = !{ptr @by_annotation, !"grid_constant", !1}
 !1 = !{i32 2}

@@ -1,13 +1,13 @@
 //! Decides where a function's `byval` parameters live.
 //!
-//! One that is only read is read where it arrives, in the parameter space. So is a grid constant, whose address there
-//! may be passed on. Any other is copied to local memory first.
+//! One that is only read is read where it arrives, in the parameter space. So is a kernel's grid constant, whose
+//! address there may be passed on. Any other is copied to local memory first.
 
 use ir::{Access, Builder, CastOp, Function, InstId, Layout, Op, ParamAttrs, Type, Value};
 
 use super::space::Space;
 
-pub fn place_params(func: &mut Function) -> ir::Result<()> {
+pub fn place_params(func: &mut Function, is_kernel: bool) -> ir::Result<()> {
     let signature = func.signature.clone();
     let owners = signature.params.iter().flat_map(|param| param.types().map(move |_| param));
     for (param, owner) in func.params().zip(owners) {
@@ -18,7 +18,7 @@ pub fn place_params(func: &mut Function) -> ir::Result<()> {
         match reads {
             Some(reads) => redirect(func, param, arrived, &reads),
             None => {
-                let stays = owner.attrs.contains(ParamAttrs::GRID_CONSTANT);
+                let stays = is_kernel && owner.attrs.contains(ParamAttrs::GRID_CONSTANT);
                 let (home, ty) = (if stays { arrived } else { copy(&mut build, arrived, layout) }, build.ty(param));
                 let generic = build.cast(CastOp::AddrSpaceCast, home, ty);
                 uses.into_iter().for_each(|at| func.set_use(at, generic));

@@ -49,13 +49,13 @@ pub fn built_in_costs(gpu: Gpu) -> &'static CostTable {
 }
 
 /// Runs before the IR passes.
-pub(crate) fn prepare(func: &mut Function) -> Result<()> {
+pub(crate) fn prepare(module: &ir::Module, func: &mut Function) -> Result<()> {
     refuse_runtime_calls(func)?;
     if let Some(call) = func.all_insts().find(|&inst| func.call_attrs(inst).contains(ir::FnAttrs::RETURNS_TWICE)) {
         return Err(text::inexpressible(func.loc(call), "a call that returns twice"));
     }
     allocas::make_generic(func);
-    byval::place_params(func)
+    byval::place_params(func, module.globals[func.id].kernel().is_some())
 }
 
 /// The parser reads some intrinsics as calls of a library, which a GPU lacks.
