@@ -143,8 +143,10 @@ pub enum Level {
     O1,
     #[value(name = "2", aliases = ["s", "z"])]
     O2,
-    #[value(name = "3")]
+    #[value(name = "3", alias = "4")]
     O3,
+    /// `-O3`, and for C `-ffast-math`.
+    Fast,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

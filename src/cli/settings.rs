@@ -18,7 +18,7 @@ pub fn driver(arguments: &Arguments) -> Result<Driver, Error> {
         Level::O0 => OptLevel::O0,
         Level::O1 => OptLevel::O1,
         Level::O2 => OptLevel::O2,
-        Level::O3 => OptLevel::O3,
+        Level::O3 | Level::Fast => OptLevel::O3,
     };
     let cpu = cpu.map(str::to_owned);
     let mut driver =
@@ -74,6 +74,8 @@ pub struct Request<'a> {
     pub cpu: Option<&'a str>,
     /// Of the Arm architecture, as in `armv8.2-a+crc`. Only clang reads it.
     pub revision: Option<&'a str>,
+    /// What follows the CPU's name, as in `cortex-a53+crc`. Only clang reads this too.
+    pub extensions: &'a str,
 }
 
 impl<'a> Request<'a> {
@@ -81,11 +83,16 @@ impl<'a> Request<'a> {
         let march = arguments.march.as_deref();
         let revision = march.filter(|name| name.starts_with("armv8") || name.starts_with("armv9"));
         let (arch, cpu) = if revision.is_some() { (Some(Arch::AArch64), None) } else { read_march(march)? };
-        Ok(Self {
-            target: target(arch, arguments.mtriple.as_deref())?,
-            cpu: arguments.mcpu.as_deref().or(cpu),
-            revision,
-        })
+        let (mcpu, extensions) = match arguments.mcpu.as_deref() {
+            Some(name) if let Some(end) = name.find('+').filter(|_| arguments.cc.has_source()) => {
+                (Some(&name[..end]), &name[end..])
+            }
+            name => (name, ""),
+        };
+        if let Some((cpu, mcpu)) = cpu.zip(mcpu).filter(|(cpu, mcpu)| cpu != mcpu) {
+            return Err(Error::new(format!("-march asks for the CPU '{cpu}', but -mcpu for '{mcpu}'")));
+        }
+        Ok(Self { target: target(arch, arguments.mtriple.as_deref())?, cpu: mcpu.or(cpu), revision, extensions })
     }
 
     /// For input that names no target.

@@ -10,6 +10,8 @@ pub const TESTS: &[Test] = &[
     ("outputs-are-named-as-by-cc", &[], outputs_are_named_as_by_cc),
     ("dependency-files", &[], dependency_files),
     ("flags-reach-the-code", &[], flags_reach_the_code),
+    ("flags-define-macros", &[], flags_define_macros),
+    ("assembly-gets-its-flags", &[], assembly_gets_its_flags),
     ("other-flags-are-refused", &[], other_flags_are_refused),
     ("errors-name-the-c-file", &[], errors_name_the_c_file),
     ("queries", &[], queries),
@@ -27,6 +29,7 @@ fn inputs_of_every_kind_link(scratch: &Scratch) {
         ("minicc -O2 -Wall -std=c11 -g -pipe main.c answer.c", "42\n"),
         ("minicc -D BASE=1 main.c answer.c", "3\n"),
         ("minicc @words", "5\n"),
+        (r"printf '\357\273\277-DBASE=1\r\nmain.c \\\r\nanswer.c\r\n' > saved; minicc @saved", "3\n"),
         ("minicc -DFIVE=5 main.o five.S", "5\n"),
         ("minicc -DFIVE=__BMI2__ -mbmi2 main.o five.S", "1\n"),
         ("minicc -DFIVE=__BMI2__ -march=x86-64-v3 main.o five.S", "1\n"),
@@ -86,6 +89,8 @@ fn flags_reach_the_code(scratch: &Scratch) {
         ("-march=x86-64-v2", "popcnt"),
         ("-mcpu=znver3 -mtune=generic", "popcnt"),
         ("-mpopcnt", "popcnt"),
+        ("-mabm", "popcnt"),
+        ("-glldb", ".debug_line"),
         ("-fPIC", "own@TLSGD"),
         ("-fPIC -ftls-model=initial-exec", "own@GOTTPOFF"),
         ("-fno-pic -fPIC", "shared@GOTPCREL"),
@@ -108,8 +113,42 @@ fn flags_reach_the_code(scratch: &Scratch) {
         let symbols = scratch.output(&format!("minicc -fdata-sections {route} -Wl,--gc-sections && nm a.out"));
         assert!(symbols.contains(" kept\n") && !symbols.contains("dropped"), "{route}: {symbols}");
     }
-    let idle = "-g -g0 -gz -flto -funroll-loops -ffunction-sections -fno-function-sections -fstack-clash-protection";
+    let source = "void clear(int *to, long n) { while (n--) *to++ = 0; }
+        void a(void), b(void), c(void), d(void);
+        void pick(int x) { switch (x) { case 0: a(); case 1: b(); case 2: c(); case 3: d(); case 4: a(); } }";
+    fs::write(scratch.path("g.c"), source).unwrap();
+    for (flag, mark) in [("-fno-tree-loop-distribute-patterns", "memset"), ("-fno-jump-tables", "*%")] {
+        let has_mark = |flag| scratch.output(&format!("minicc -S {flag} g.c -o -")).contains(mark);
+        assert!(has_mark("") && !has_mark(flag), "{flag}");
+    }
+    let idle = "-O4 -O2 -mcpu=generic -g -g0 -gz -flto -funroll-loops -ffunction-sections -fno-function-sections -fstack-clash-protection";
     assert_eq!(scratch.output(&format!("minicc -S {idle} f.c -o -")), usual);
+}
+
+fn flags_define_macros(scratch: &Scratch) {
+    for (flags, name, is_defined) in [
+        ("-Ofast", "__FAST_MATH__", true),
+        ("-Ofast -O2", "__FAST_MATH__", false),
+        ("-Ofast -fno-fast-math", "__FAST_MATH__", false),
+        ("-mattr=+bmi,bmi2", "__BMI2__", true),
+        ("-march=haswell -mattr=-avx", "__AVX2__", false),
+        ("-mcpu=cortex-a53", "__ARM_FEATURE_ATOMICS", false),
+        ("-mcpu=cortex-a53+lse", "__ARM_FEATURE_ATOMICS", true),
+    ] {
+        let macros = scratch.output(&format!("minicc {flags} -E -dM answer.c"));
+        assert_eq!(macros.contains(&format!("#define {name} ")), is_defined, "{flags}");
+    }
+}
+
+fn assembly_gets_its_flags(scratch: &Scratch) {
+    let source = "#ifdef __CET__\nprotected:\n#endif\n#ifndef __PIE__\nin_library:\n#endif\nret\n";
+    fs::write(scratch.path("f.S"), source).unwrap();
+    for (flags, mark) in [("-c -fcf-protection", "protected"), ("-shared", "in_library"), ("-c -g", ".debug_line")] {
+        let has_mark = |flags| scratch.output(&format!("minicc {flags} f.S -o f && readelf -sSW f")).contains(mark);
+        assert!(has_mark(flags) && !has_mark("-c -fcf-protection=none"), "{flags}");
+    }
+    fs::write(scratch.path("f.c"), r#"__asm__(".data\n.incbin \"blob\"");"#).unwrap();
+    assert_eq!(scratch.output("mkdir in; echo payload > in/blob; minicc -I in -c f.c && grep -c payload f.o"), "1\n");
 }
 
 fn other_flags_are_refused(scratch: &Scratch) {
@@ -119,6 +158,9 @@ fn other_flags_are_refused(scratch: &Scratch) {
         scratch.refuses(&format!("minicc -c main.c {flag}"), &format!("error: the flag '{flag}' is not supported"));
     }
     for (script, message) in [
+        ("minicc main.c -Wp,-DX,-fsanitize=address", "the flag '-fsanitize=address' is not supported"),
+        ("minicc main.c -Xpreprocessor -fopenmp", "the flag '-fopenmp' is not supported"),
+        ("minicc main.c -march=core2 -mcpu=znver3", "-march asks for the CPU 'core2', but -mcpu for 'znver3'"),
         ("minicc main.c -I", "the flag '-I' needs a value"),
         ("minicc -c -MD -MF - main.c", "'-MF -' beside a compilation is not supported; use '-M' or '-MM' alone"),
         ("minicc -E main.c -o main.c", "'main.c' is both an input and the output"),

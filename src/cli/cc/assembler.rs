@@ -25,6 +25,8 @@ pub fn object(driver: &Driver, module: &mut Module, arguments: &Arguments) -> Re
     let mut cc = tools::cc(driver.arch())?;
     // A template may use whichever extensions its author knows the processor to have.
     cc.args((driver.arch() == Arch::AArch64).then_some("-Wa,-march=all"));
+    // For `.incbin` and `.include`.
+    cc.args(arguments.cc.values_of(&["-I"]).flat_map(|folder| ["-I".as_ref(), folder]));
     cc.args(arguments.cc.words_for(&[Role::Assembler, Role::Everywhere])).arg("-c").arg(&source).arg("-o").arg(&object);
     let Output { status, stderr, .. } = tools::run(cc.env("LC_ALL", "C").stderr(Stdio::piped()), &arguments.cc)?;
     let complaints = String::from_utf8_lossy(&stderr).replace(&*source.to_string_lossy(), SOURCE);

@@ -40,13 +40,15 @@ const TABLE: &[(Role, &str)] = &[
     (Role::Means("--mtriple="), "--target=* -target:"),
     (Role::Means("--mcpu="), "--cuda-gpu-arch=* --offload-arch=*"),
     (Role::Means("-O1"), "-O -Og"),
-    (Role::Means("-ffast-math -O3"), "-Ofast"),
+    (Role::Means("-g"), "-gfull -gused -glldb -gsce -gdbx -gline-directives-only"),
+    (Role::Means("-mlzcnt -mpopcnt"), "-mabm"),
+    (Role::Means("--disable=loop-idioms"), "-fno-tree-loop-distribute-patterns"),
     (Role::Means("--disable=tail-calls,tail-recursion"), "-fno-optimize-sibling-calls"),
     (Role::Language, "-x:"),
     (Role::Query, "-dumpmachine -dumpversion -dumpfullversion -print-* --print-*"),
     (Role::Stop, "-E -M -MM -fsyntax-only"),
     // These would pass for members of the families below.
-    (Role::Refused, "-emit-* -gcc-* -gen-* -Wp,-f* -Wp,-m* -ffixed-*"),
+    (Role::Refused, "-emit-* -gcc-* -gen-* -ffixed-*"),
     (Role::Code, "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf -gdwarf-* -gline-tables-only -gmlt -g±column-info"),
     (Role::Code, "-fdebug-prefix-map=* -fdebug-compilation-dir=* -ffile-compilation-dir=*"),
     (
@@ -58,7 +60,7 @@ const TABLE: &[(Role, &str)] = &[
          -f±align-loops* -f±align-jumps* -f±align-labels* -finline-limit=* -f±merge-constants -f±defer-pop \
          -f±asynchronous-unwind-tables -f±unwind-tables -f±dwarf2-cfi-asm -f±stack-clash-protection \
          -f±debug-* -f±standalone-debug -f±var-tracking* -f±eliminate-unused-debug-* -f±addrsig -f±ident \
-         -frandom-seed=* -f±integrated-as -foptimize-sibling-calls -fjump-tables -fzero-initialized-in-bss \
+         -frandom-seed=* -f±integrated-as -foptimize-sibling-calls -fzero-initialized-in-bss \
          -fno-sanitize* -fno-profile-* -fno-test-coverage -fno-openmp -fno-stack-check -fno-rounding-math \
          -mcmodel=small -mtune=* -mfpmath=sse -m±outline-atomics \
          -m±vzeroupper -mprefer-vector-width=* -mlittle-endian -mabi=lp64",
@@ -93,7 +95,7 @@ const TABLE: &[(Role, &str)] = &[
          -f±omit-frame-pointer -m±omit-leaf-frame-pointer -m±red-zone -f±common -fvisibility=* -ftls-model=* \
          -f±semantic-interposition -f±align-functions* -f±exceptions -f±inline -f±inline-functions -f±gnu89-inline \
          -f±builtin -fno-builtin-* -ffreestanding -fhosted -f±strict-aliasing -f±strict-overflow -f±wrapv \
-         -f±wrapv-pointer -ftrapv -f±delete-null-pointer-checks -f±finite-loops -fstrict-flex-arrays=* \
+         -f±wrapv-pointer -ftrapv -f±jump-tables -f±delete-null-pointer-checks -f±finite-loops -fstrict-flex-arrays=* \
          -f±signed-char -f±unsigned-char -fsigned-bitfields -f±short-enums -f±short-wchar -f±pack-struct* \
          -m±ms-bitfields -m±sse4 -fwritable-strings -f±merge-all-constants -ftrivial-auto-var-init=* \
          -f±fast-math -f±math-errno -f±finite-math-only -f±unsafe-math-optimizations -f±associative-math \
@@ -101,6 +103,10 @@ const TABLE: &[(Role, &str)] = &[
          -fexcess-precision=* -f±rtti -fvisibility-inlines-hidden -f±threadsafe-statics -f±sized-deallocation",
     ),
 ];
+
+/// Those of clang's flags that bear on an assembly file, and that gcc has too. Most define macros.
+const FOR_ASSEMBLY: &str = "-I: -D: -U: -i* -M* -Wp,* -Xpreprocessor: -undef -nostdinc -m* -fcf-protection* \
+    -g -g0 -g1 -g2 -g3 -ggdb* -gdwarf -gdwarf-* -fdebug-prefix-map=* -ffile-prefix-map=* -fmacro-prefix-map=*";
 
 /// Where a flag's value is.
 #[derive(Clone, Copy)]
@@ -112,8 +118,16 @@ pub enum Value {
 
 /// `None` for a word that the table does not have.
 pub fn look_up(word: &str) -> Option<(Role, Value)> {
-    let in_row = |&(role, patterns): &(Role, &str)| Some((role, patterns.split(' ').find_map(|it| matches(it, word))?));
+    let in_row = |&(role, patterns): &(Role, &str)| Some((role, matches_any(patterns, word)?));
     TABLE.iter().find_map(in_row).or_else(|| is_cpu_feature(word).then_some((Role::Code, Value::From(word.len()))))
+}
+
+pub fn bears_on_assembly(word: &str) -> bool {
+    matches_any(FOR_ASSEMBLY, word).is_some()
+}
+
+fn matches_any(patterns: &str, word: &str) -> Option<Value> {
+    patterns.split(' ').find_map(|pattern| matches(pattern, word))
 }
 
 fn matches(pattern: &str, word: &str) -> Option<Value> {

@@ -2,12 +2,11 @@
 
 use std::process::Command;
 
-use clap::ValueEnum;
 use targets::ptx::GpuRequest;
 
 use super::{Input, Language, Role, dependencies, tools};
 use crate::Error;
-use crate::cli::arguments::{Arguments, Relocation};
+use crate::cli::arguments::{Arguments, Level, Relocation};
 use crate::cli::settings;
 use crate::triple::Arch;
 
@@ -38,8 +37,13 @@ pub fn run_alone(arguments: &Arguments) -> Result<(), Error> {
 /// Our defaults come first, so that the user's flags win.
 fn clang(inputs: &[&Input], arguments: &Arguments) -> Result<Command, Error> {
     let mut clang = tools::clang()?;
-    let level = arguments.level.to_possible_value().expect("every level has a name");
-    clang.arg("-Qunused-arguments").arg(format!("-O{}", level.get_name()));
+    clang.arg("-Qunused-arguments").args(match arguments.level {
+        Level::O0 => &["-O0"][..],
+        Level::O1 => &["-O1"],
+        Level::O2 => &["-O2"],
+        Level::O3 => &["-O3"],
+        Level::Fast => &["-O3", "-ffast-math"],
+    });
     if inputs.iter().any(|input| input.language == Language::Cuda) {
         clang.args(gpu_flags(arguments)?);
     } else {
@@ -56,24 +60,33 @@ fn clang(inputs: &[&Input], arguments: &Arguments) -> Result<Command, Error> {
 
 fn cpu_flags(arguments: &Arguments) -> Result<Vec<String>, Error> {
     let request = settings::Request::of(arguments)?;
-    let position = match arguments.relocation_model {
-        Some(Relocation::Static) => "-fno-pic",
-        None if !arguments.cc.has_any(&["-shared"]) => "-fPIE",
-        _ => "-fPIC",
-    };
-    let mut flags = vec![position.to_owned()];
+    let mut flags = vec![default_position(arguments).to_owned()];
     if arguments.mtriple.is_some() || !tools::is_host(request.arch()) {
         flags.push(format!("--target={}", request.triple()));
     }
     flags.extend(processor_flags(&request));
+    // The features define macros, by which a program chooses its code.
+    for edit in arguments.mattr.iter().flat_map(|list| list.split(',')).filter(|edit| !edit.is_empty()) {
+        let edit = if edit.starts_with(['+', '-']) { edit.to_owned() } else { format!("+{edit}") };
+        flags.extend(["-Xclang", "-target-feature", "-Xclang", &edit].map(str::to_owned));
+    }
     Ok(flags)
+}
+
+pub fn default_position(arguments: &Arguments) -> &'static str {
+    match arguments.relocation_model {
+        Some(Relocation::Static) => "-fno-pic",
+        None if !arguments.cc.has_any(&["-shared"]) => "-fPIE",
+        _ => "-fPIC",
+    }
 }
 
 /// As both clang and gcc spell them.
 pub fn processor_flags(request: &settings::Request) -> impl Iterator<Item = String> {
     let cpu_flag = if request.arch() == Arch::AArch64 { "-mcpu" } else { "-march" };
     let revision = request.revision.map(|revision| format!("-march={revision}"));
-    revision.into_iter().chain(request.cpu.map(|cpu| format!("{cpu_flag}={cpu}")))
+    let cpu = request.cpu.filter(|&cpu| cpu != "generic" || !request.extensions.is_empty());
+    revision.into_iter().chain(cpu.map(|cpu| format!("{cpu_flag}={cpu}{}", request.extensions)))
 }
 
 fn gpu_flags(arguments: &Arguments) -> Result<Vec<String>, Error> {

@@ -7,25 +7,21 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::{Flag, Input, Role, dependencies, front_end, tools};
+use super::{Input, Role, dependencies, flags, front_end, tools};
 use crate::Error;
 use crate::cli::arguments::{Arguments, Relocation};
 use crate::cli::settings::Request;
 use crate::triple::Arch;
 
-/// How those of clang's flags start that bear on a `.S` file. The processor's features define macros.
-const PREPROCESSOR_FLAGS: &str = "-I -D -U -i -M -Wp, -Xpreprocessor -undef -nostdinc -m";
-
 /// Gives the object's bytes.
 pub fn assemble(input: &Input, arch: Arch, arguments: &Arguments) -> Result<Vec<u8>, Error> {
     let folder = tempfile::tempdir().map_err(failure)?;
     let object = folder.path().join("assembled.o");
-    let is_for_preprocessor = |flag: &&Flag| PREPROCESSOR_FLAGS.split(' ').any(|start| flag.name().starts_with(start));
-    let for_preprocessor = arguments.cc.with_role(&[Role::FrontEnd, Role::Code]).filter(is_for_preprocessor);
+    let for_clang = arguments.cc.with_role(&[Role::FrontEnd, Role::Code]);
 
     let mut cc = tools::cc(arch)?;
-    cc.args(front_end::processor_flags(&Request::of(arguments)?));
-    cc.args(for_preprocessor.flat_map(|flag| &flag.words));
+    cc.arg(front_end::default_position(arguments)).args(front_end::processor_flags(&Request::of(arguments)?));
+    cc.args(for_clang.filter(|flag| flags::bears_on_assembly(&flag.name())).flat_map(|flag| &flag.words));
     cc.args(arguments.cc.words_for(&[Role::Assembler, Role::Position, Role::Everywhere]));
     cc.args(["-Wa,--noexecstack", "-c", "-x", &input.language.to_string()]).arg(&input.path).arg("-o").arg(&object);
     dependencies::with_flags(input, arguments, |flags| tools::succeed(cc.args(flags), &arguments.cc))?;

@@ -115,6 +115,8 @@ impl Sorter {
         if self.response_files > MAX_RESPONSE_FILES {
             return Err(Error::new(format!("'{name}' is one of more than {MAX_RESPONSE_FILES} response files")));
         }
+        let lines = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&text).split(|&byte| byte == b'\n');
+        let text = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line)).collect::<Vec<_>>().join(&b'\n');
         let words =
             shlex::bytes::split(&text).ok_or_else(|| Error::new(format!("'{name}' ends inside a quotation")))?;
         self.take_next(words.into_iter().map(OsString::from_vec));
@@ -168,11 +170,21 @@ impl Sorter {
                 self.language = Some(value.to_string_lossy().parse().map_err(unknown)?).filter(|_| value != "none");
             }
             Role::Refused => return Err(refusal(&words[0])),
+            Role::FrontEnd if let Some(flag) = code_flag_for_preprocessor(&words) => return Err(refusal(flag)),
             Role::Ignored => {}
             _ => self.sorted.0.push(Word::Flag(Flag { role, words })),
         }
         Ok(())
     }
+}
+
+/// clang is its own preprocessor, and takes any flag by that way.
+fn code_flag_for_preprocessor(words: &[OsString]) -> Option<&OsStr> {
+    let flags = match words {
+        [way, flag] if way == "-Xpreprocessor" => vec![flag.as_bytes()],
+        _ => words[0].as_bytes().strip_prefix(b"-Wp,")?.split(|&byte| byte == b',').collect(),
+    };
+    flags.into_iter().find(|flag| matches!(flag, [b'-', b'f' | b'm', ..])).map(OsStr::from_bytes)
 }
 
 fn refusal(flag: &OsStr) -> Error {
