@@ -268,6 +268,11 @@ impl Global {
             }
     }
 
+    /// Whether it defines one of the C library's functions that copies and fills turn into.
+    pub fn is_bulk_routine(&self) -> bool {
+        matches!(&*self.name, b"memset" | b"memcpy" | b"memmove") && self.is_defined()
+    }
+
     /// The globals that its initializer names, or that it lies in.
     pub fn references(&self) -> impl Iterator<Item = GlobalId> {
         let (named, chunks) = match &self.kind {

@@ -48,9 +48,16 @@ impl Legalizer<'_> {
     }
 
     pub fn moves_in_loop(&self, node: &Node) -> bool {
-        let would_recurse = *self.cx.module.globals[self.id].name == *routine(node.op).as_bytes();
-        let may_call = self.target.has_libraries() && !would_recurse;
+        let may_call = self.target.has_libraries() && !self.may_recurse(node);
         (node.flags.contains(Flags::INLINE) || !may_call) && self.chunks_of(node).is_none()
+    }
+
+    /// One routine may forward to another. A constant length may be a struct's, where the source shows no call, so the
+    /// other routine may in turn call this one.
+    fn may_recurse(&self, node: &Node) -> bool {
+        let caller = &self.cx.module.globals[self.id];
+        caller.is_bulk_routine()
+            && (*caller.name == *routine(node.op).as_bytes() || self.as_u64(node.args[2]).is_some())
     }
 
     /// Each round moves as much as both the alignment and the length allow. `memmove` runs backwards if it writes

@@ -8,6 +8,7 @@
 ; CHECK-LABEL: memmove:
 ; CHECK-NOT: {{(call|jmp)q? memmove}}
 ; CHECK: {{(call|jmp)q? memcpy}}
+; CHECK-NOT: {{(call|jmp)q? mem}}
 target triple = "x86_64-unknown-linux-gnu"
 
 define ptr @memset(ptr %to, i32 %value, i64 %length) {
@@ -35,13 +36,14 @@ define ptr @memcpy(ptr %to, ptr %from, i64 %length) {
   ret ptr %to
 }
 
-; One routine may call another.
+; One routine may forward to another, but copies a struct by itself.
 define ptr @memmove(ptr %to, ptr %from, i64 %length, i1 %is_apart) {
   br i1 %is_apart, label %apart, label %overlapping
 apart:
   call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 %length, i1 false)
   ret ptr %to
 overlapping:
+  call void @llvm.memcpy.p0.p0.i64(ptr align 16 %to, ptr align 16 %from, i64 256, i1 false)
   call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 %length, i1 false)
   ret ptr %to
 }

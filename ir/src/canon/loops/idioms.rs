@@ -34,8 +34,7 @@ pub(in crate::canon) fn run(subject: &mut Subject) {
 
 /// Keeps the loops of a module that is the library itself. Any of its functions may be a helper of `memset`.
 pub(in crate::canon) fn spare_library(module: &mut Module) {
-    let is_routine = |global: &Global| matches!(&*global.name, b"memset" | b"memcpy" | b"memmove");
-    if module.globals.values().any(|global| is_routine(global) && global.is_defined()) {
+    if module.globals.values().any(Global::is_bulk_routine) {
         for global in module.globals.values_mut().filter(|global| global.is_defined()) {
             if let GlobalKind::Function(declaration) = &mut global.kind {
                 declaration.attrs |= FnAttrs::NOBUILTIN;
