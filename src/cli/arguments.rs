@@ -63,7 +63,7 @@ pub struct Arguments {
     /// pic, or static for code outside shared libraries [default: pic]
     #[arg(long, hide_possible_values = true, value_name = "MODEL", help_heading = "Code")]
     pub relocation_model: Option<Relocation>,
-    /// How hard to optimize: 0 to 3; s and z mean 2
+    /// How hard to optimize: 0 to 3, or fast; s and z mean 2
     #[arg(short = 'O', hide_possible_values = true, value_name = "LEVEL", default_value = "2", help_heading = "Code")]
     pub level: Level,
     /// 64-bit PTX as 32-bit pairs: all, none, or by cost

@@ -92,6 +92,10 @@ fn without_compiling(arguments: &Arguments) -> Option<Result<(), Error>> {
 fn refuse_idle_flags(arguments: &Arguments) -> Result<(), Error> {
     let has = |test: fn(Language) -> bool| arguments.cc.files().any(|input| test(input.language));
     let (has_c, has_ir) = (has(Language::needs_front_end), has(|language| language == Language::Ir));
+    let extensions = settings::Request::of(arguments)?.extensions;
+    if has_ir && !has_c && !extensions.is_empty() {
+        return Err(Error::new(format!("'{extensions}' in -mcpu is only for C input; use -mattr")));
+    }
     for flag in arguments.cc.flags() {
         let subject = match flag.role {
             Role::Code if has_ir && !has_c => "C input; IR says this in its attributes",

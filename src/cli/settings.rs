@@ -74,7 +74,7 @@ pub struct Request<'a> {
     pub cpu: Option<&'a str>,
     /// Of the Arm architecture, as in `armv8.2-a+crc`. Only clang reads it.
     pub revision: Option<&'a str>,
-    /// What follows the CPU's name, as in `cortex-a53+crc`. Only clang reads this too.
+    /// What follows an Arm CPU's name, as in `cortex-a53+crc`. Only clang reads this too.
     pub extensions: &'a str,
 }
 
@@ -83,16 +83,12 @@ impl<'a> Request<'a> {
         let march = arguments.march.as_deref();
         let revision = march.filter(|name| name.starts_with("armv8") || name.starts_with("armv9"));
         let (arch, cpu) = if revision.is_some() { (Some(Arch::AArch64), None) } else { read_march(march)? };
-        let (mcpu, extensions) = match arguments.mcpu.as_deref() {
-            Some(name) if let Some(end) = name.find('+').filter(|_| arguments.cc.has_source()) => {
-                (Some(&name[..end]), &name[end..])
-            }
-            name => (name, ""),
-        };
+        let (mcpu, extensions) = arguments.mcpu.as_deref().map(split_extensions).unzip();
         if let Some((cpu, mcpu)) = cpu.zip(mcpu).filter(|(cpu, mcpu)| cpu != mcpu) {
             return Err(Error::new(format!("-march asks for the CPU '{cpu}', but -mcpu for '{mcpu}'")));
         }
-        Ok(Self { target: target(arch, arguments.mtriple.as_deref())?, cpu: mcpu.or(cpu), revision, extensions })
+        let target = target(arch, arguments.mtriple.as_deref())?;
+        Ok(Self { target, cpu: mcpu.or(cpu), revision, extensions: extensions.unwrap_or_default() })
     }
 
     /// For input that names no target.
@@ -118,6 +114,11 @@ fn read_march(march: Option<&str>) -> Result<(Option<Arch>, Option<&str>), Error
         Err(_) if let Some(arch) = Arch::of_cpu(name) => Ok((Some(arch), Some(name))),
         Err(_) => Err(Error::new(format!("unknown target or CPU '{name}'; try x86_64, x86-64-v3 or native"))),
     }
+}
+
+fn split_extensions(mcpu: &str) -> (&str, &str) {
+    let parts = mcpu.find('+').map(|end| mcpu.split_at(end));
+    parts.filter(|&(cpu, _)| cpu == "generic" || Arch::of_cpu(cpu) == Some(Arch::AArch64)).unwrap_or((mcpu, ""))
 }
 
 fn target(arch: Option<Arch>, triple: Option<&str>) -> Result<Option<String>, Error> {

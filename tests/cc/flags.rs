@@ -161,6 +161,7 @@ fn other_flags_are_refused(scratch: &Scratch) {
         ("minicc main.c -Wp,-DX,-fsanitize=address", "the flag '-fsanitize=address' is not supported"),
         ("minicc main.c -Xpreprocessor -fopenmp", "the flag '-fopenmp' is not supported"),
         ("minicc main.c -march=core2 -mcpu=znver3", "-march asks for the CPU 'core2', but -mcpu for 'znver3'"),
+        ("minicc -mcpu=cortex-a53+crc f.ll", "'+crc' in -mcpu is only for C input; use -mattr"),
         ("minicc main.c -I", "the flag '-I' needs a value"),
         ("minicc -c -MD -MF - main.c", "'-MF -' beside a compilation is not supported; use '-M' or '-MM' alone"),
         ("minicc -E main.c -o main.c", "'main.c' is both an input and the output"),
@@ -209,6 +210,7 @@ fn errors_name_the_c_file(scratch: &Scratch) {
 
 fn queries(scratch: &Scratch) {
     assert_eq!(scratch.output("minicc -dumpmachine"), "x86_64-linux-gnu\n");
+    assert_eq!(scratch.output("minicc -mcpu=cortex-a53+crc -dumpmachine"), "aarch64-linux-gnu\n");
     assert_eq!(scratch.output("minicc -dumpversion"), scratch.output("clang-22 -dumpversion"));
     assert_eq!(scratch.output("minicc -print-search-dirs"), scratch.output("cc -print-search-dirs"));
     assert!(scratch.output("minicc -v 2>&1").starts_with("minicc version "));

@@ -40,7 +40,8 @@ const TABLE: &[(Role, &str)] = &[
     (Role::Means("--mtriple="), "--target=* -target:"),
     (Role::Means("--mcpu="), "--cuda-gpu-arch=* --offload-arch=*"),
     (Role::Means("-O1"), "-O -Og"),
-    (Role::Means("-g"), "-gfull -gused -glldb -gsce -gdbx -gline-directives-only"),
+    (Role::Means("-g"), "-gfull -gused -glldb -gsce -gdbx"),
+    (Role::Means("-g1"), "-gline-tables-only -gline-directives-only -gmlt"),
     (Role::Means("-mlzcnt -mpopcnt"), "-mabm"),
     (Role::Means("--disable=loop-idioms"), "-fno-tree-loop-distribute-patterns"),
     (Role::Means("--disable=tail-calls,tail-recursion"), "-fno-optimize-sibling-calls"),
@@ -49,7 +50,7 @@ const TABLE: &[(Role, &str)] = &[
     (Role::Stop, "-E -M -MM -fsyntax-only"),
     // These would pass for members of the families below.
     (Role::Refused, "-emit-* -gcc-* -gen-* -ffixed-*"),
-    (Role::Code, "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf -gdwarf-* -gline-tables-only -gmlt -g±column-info"),
+    (Role::Code, "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf -gdwarf-* -g±column-info"),
     (Role::Code, "-fdebug-prefix-map=* -fdebug-compilation-dir=* -ffile-compilation-dir=*"),
     (
         Role::Ignored,
