@@ -7,7 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::{MAX_INSTS_PER_SIZE, size_of};
 use crate::canon::copy::Outline;
-use crate::{CallSite, Constant, FnAttrs, Function, GlobalId, Intrinsic, Module, Op, Param, Symbol, Tail, TargetAttrs};
+use crate::unwinding::Clause;
+use crate::{
+    CallSite, Constant, FnAttrs, Function, GlobalId, InstId, Intrinsic, Module, Op, Param, Symbol, Tail, TargetAttrs,
+};
 
 #[derive(Default)]
 pub struct Callees {
@@ -107,6 +110,8 @@ pub(super) struct Facts {
     pub is_unique: bool,
     /// What its landing pads need, if it has any.
     pub personality: Option<GlobalId>,
+    /// One of its pads has a filter that lets some exceptions by.
+    has_partial_filter: bool,
 }
 
 impl Callee {
@@ -133,6 +138,12 @@ impl Callee {
             && !self.facts().is_bound_to_place
     }
 
+    /// Every filter gives a negative selector, so the body would take a breach of the caller's for one of its own.
+    pub(super) fn confuses_filters(&self, caller: &Function, call: InstId) -> bool {
+        let has_filter = |&block| caller.clauses(caller.landing_pad(block)).any(|it| matches!(it, Clause::Filter(_)));
+        caller.targets(call).get(1).is_some_and(has_filter) && self.facts().has_partial_filter
+    }
+
     /// Whether the caller's code is made with all the care that the callee asks for. `alwaysinline` overrides this.
     pub(super) fn is_safe_in(&self, module: &Module, caller: GlobalId) -> bool {
         let (ours, theirs) = (module.declaration(self.func.id).attrs, module.declaration(caller).attrs);
@@ -155,6 +166,7 @@ impl Facts {
             needs_own_frame: false,
             is_unique: false,
             personality: None,
+            has_partial_filter: false,
             is_bound_to_place: !func.labels.is_empty() || func.referenced_globals().any(|(id, _)| id == func.id),
         };
         for inst in func.all_insts() {
@@ -165,7 +177,11 @@ impl Facts {
                 },
                 Op::Intrinsic(Intrinsic::FrameAddress | Intrinsic::ReturnAddress) => facts.needs_own_frame = true,
                 Op::Intrinsic(Intrinsic::VaStart) => facts.is_bound_to_place = true,
-                Op::LandingPad { .. } | Op::Resume => facts.personality = func.personality,
+                Op::LandingPad { .. } => {
+                    facts.personality = func.personality;
+                    facts.has_partial_filter |= func.clauses(inst).any(|it| matches!(it, Clause::Filter([_, ..])));
+                }
+                Op::Resume => facts.personality = func.personality,
                 Op::Call(call) | Op::Invoke(call) => {
                     let site = &func.calls[call];
                     facts.is_unique |= site.attrs.contains(FnAttrs::NODUPLICATE);

@@ -128,8 +128,10 @@ fn callee_of<'c>(
     let is_allowed = attrs.contains(FnAttrs::ALWAYSINLINE)
         || !attrs.intersects(FnAttrs::NOINLINE | FnAttrs::OPTNONE) && callee.is_safe_in(module, func.id);
     let may_be_copied = || !callee.facts().is_unique || callees.sole_caller(callee.func.id) == Some(func.id);
-    (is_allowed && site.tail != Tail::Must && callee.fits(module, func, site) && may_be_copied())
-        .then_some((callee, attrs))
+    // A forced callee that is defined elsewhere may have no symbol to call.
+    let is_only_inline = attrs.contains(FnAttrs::ALWAYSINLINE) && !module.globals[callee.func.id].is_defined();
+    let fits = || callee.fits(module, func, site) && (is_only_inline || !callee.confuses_filters(func, call));
+    (is_allowed && site.tail != Tail::Must && fits() && may_be_copied()).then_some((callee, attrs))
 }
 
 fn pays(func: &Function, site: &Site, callee: &Callee, callees: &Callees, attrs: FnAttrs) -> bool {
