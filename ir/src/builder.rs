@@ -48,15 +48,21 @@ impl<'f> Builder<'f> {
         Self { loc: func.loc(inst), position: Position::Before(inst), func, fold_depth: 0 }
     }
 
+    /// At the first place that the instruction's results are available in.
+    pub fn after(func: &'f mut Function, inst: InstId) -> Self {
+        let next = match func.op(inst) {
+            Op::Phi => func.first_after_phis(func.block_of(inst)),
+            _ => func.next_inst(inst).unwrap_or_else(|| func.first_after_phis(func.targets(inst)[0])),
+        };
+        Self { loc: func.loc(inst), ..Self::before(func, next) }
+    }
+
     /// At the first place that `value` is available in.
     pub fn after_definition(func: &'f mut Function, value: Value) -> Self {
-        let def = func.def_inst(value);
-        let next = match def {
-            None => func.first_after_phis(func.entry()),
-            Some(phi) if func.op(phi) == Op::Phi => func.first_after_phis(func.block_of(phi)),
-            Some(inst) => func.next_inst(inst).unwrap_or_else(|| func.first_after_phis(func.targets(inst)[0])),
-        };
-        Self { loc: func.loc(def.unwrap_or(next)), ..Self::before(func, next) }
+        match func.def_inst(value) {
+            Some(inst) => Self::after(func, inst),
+            None => Self::before(func, func.first_after_phis(func.entry())),
+        }
     }
 
     pub fn at_end(func: &'f mut Function, block: BlockId, loc: Loc) -> Self {

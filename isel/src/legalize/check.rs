@@ -3,7 +3,7 @@
 use ir::analysis::Cfg;
 use ir::{CastOp, Constant, Diagnostic, Function, InstId, Intrinsic, Op, Type, UnOp, Value};
 
-use super::demote;
+use super::returns_twice;
 use crate::Context;
 use crate::legality::{Legality, Operation};
 
@@ -59,7 +59,7 @@ pub fn check(func: &Function, cx: &Context) -> ir::Result<()> {
         };
         return Err(Diagnostic::new(func.loc(inst), format!("{:?} {fault}", Operation::of(func, inst))));
     }
-    match demote::uses_across_returns_twice(func, &cfg).first() {
+    match returns_twice::uses_across(func, &cfg).first() {
         Some(&at) => Err(Diagnostic::new(func.loc(func.use_site(at).0), "a value lives across a `returns_twice` call")),
         None => Ok(()),
     }

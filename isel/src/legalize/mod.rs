@@ -16,7 +16,7 @@
 //! | `float`, `convert`, `bfloat`, `library` | floats, their conversions, and calls to the runtime |
 //! | `vector`, `round_trips` | vectors: by other operations, by pieces or by lanes |
 //! | `memory`, `bulk_memory`, `atomic`, `intrinsic` | accesses, and what computes no arithmetic |
-//! | `switch`, `clusters`, `indirect`, `demote`, `far_values`, `dead_code` | control flow |
+//! | `switch`, `clusters`, `indirect`, `demote`, `returns_twice`, `far_values`, `dead_code` | control flow |
 //! | `check` | tests the result against the contract |
 
 mod atomic;
@@ -43,6 +43,7 @@ mod multiply;
 mod pairs;
 mod parts;
 mod promote;
+mod returns_twice;
 mod round_trips;
 mod split;
 mod sweep;
@@ -85,6 +86,6 @@ pub fn run(func: &mut Function, cx: &Context) -> ir::Result<()> {
     if cx.options.optimizes() {
         legalizer.avoid_round_trips();
     }
-    demote::across_returns_twice(func, &cfg);
+    returns_twice::demote_live_values(func, &cfg);
     Ok(())
 }
