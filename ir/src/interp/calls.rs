@@ -36,8 +36,15 @@ pub(super) struct Frame<'a> {
     pub variadic: Option<u64>,
     /// No other frame has had this number.
     serial: u64,
-    /// Each `setjmp` so far, with the number of objects then.
-    jump_points: Vec<(InstId, usize)>,
+    jump_points: Vec<JumpPoint>,
+}
+
+/// A `setjmp`, with the frame's state when it last ran.
+#[derive(Clone)]
+struct JumpPoint {
+    call: InstId,
+    object_count: usize,
+    slots: Slots,
 }
 
 impl<'a> Interpreter<'a> {
@@ -175,11 +182,13 @@ impl<'a> Interpreter<'a> {
 
     pub(super) fn set_jump(&mut self, buffer: u64) -> Step {
         let frame = self.frames.last_mut().ok_or_else(|| undefined("setjmp has no caller"))?;
-        let point = (frame.inst, frame.objects.len());
-        let index = frame.jump_points.iter().position(|&known| known == point).unwrap_or_else(|| {
-            frame.jump_points.push(point);
-            frame.jump_points.len() - 1
-        });
+        let point = JumpPoint { call: frame.inst, object_count: frame.objects.len(), slots: frame.slots.clone() };
+        let is_same = |known: &JumpPoint| (known.call, known.object_count) == (point.call, point.object_count);
+        let index = frame.jump_points.iter().position(is_same).unwrap_or(frame.jump_points.len());
+        match frame.jump_points.get_mut(index) {
+            Some(known) => *known = point,
+            None => frame.jump_points.push(point),
+        }
         self.memory.store_word(buffer, frame.serial)?;
         self.memory.store_word(buffer + 8, index as u64)
     }
@@ -188,13 +197,14 @@ impl<'a> Interpreter<'a> {
     pub(super) fn long_jump(&mut self, buffer: u64) -> Step {
         let (serial, index) = (self.memory.load_word(buffer)?, self.memory.load_word(buffer + 8)?);
         let frame = self.frames.iter().rfind(|frame| frame.serial == serial);
-        let point = frame.and_then(|frame| frame.jump_points.get(index as usize).copied());
-        let (inst, object_count) = point.ok_or_else(|| undefined("longjmp to a function that is not running"))?;
+        let point = frame.and_then(|frame| frame.jump_points.get(index as usize).cloned());
+        let point = point.ok_or_else(|| undefined("longjmp to a function that is not running"))?;
         while self.frame().serial != serial {
             self.pop_frame();
         }
-        self.release_objects_after(object_count);
-        self.frame_mut().inst = inst;
+        self.release_objects_after(point.object_count);
+        let frame = self.frame_mut();
+        (frame.inst, frame.slots) = (point.call, point.slots);
         Ok(())
     }
 

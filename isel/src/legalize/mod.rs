@@ -50,6 +50,7 @@ mod sweep;
 mod switch;
 mod vector;
 
+use ir::analysis::Cfg;
 use ir::edges::EdgeEdits;
 use ir::{Function, Op, unwinding};
 
@@ -73,19 +74,27 @@ pub fn run(func: &mut Function, cx: &Context) -> ir::Result<()> {
 
     let mut legalizer = Legalizer::new(func, cx);
     legalizer.bridge_params()?;
-    let cfg = loop {
-        let cfg = std::mem::take(&mut edits).finish(&mut legalizer);
-        far_values::bound_liveness(&mut legalizer, &cfg);
-        legalizer.sweep(&cfg)?;
-        if !legalizer.change_control_flow(&mut edits) {
-            break cfg;
-        }
-    };
-    legalizer.remove_dead_code();
+    let mut cfg = settle(&mut legalizer, edits)?;
     legalizer.tidy_pairs();
     if cx.options.optimizes() {
         legalizer.avoid_round_trips();
     }
-    returns_twice::demote_live_values(func, &cfg);
+    // An instruction may have been legal only for what an operand was, such as a splat, and a load is not that.
+    while returns_twice::demote_live_values(&mut legalizer, &cfg) {
+        cfg = settle(&mut legalizer, EdgeEdits::default())?;
+    }
     Ok(())
+}
+
+/// Sweeps until every instruction is legal.
+fn settle(legalizer: &mut Legalizer, mut edits: EdgeEdits) -> ir::Result<Cfg> {
+    loop {
+        let cfg = std::mem::take(&mut edits).finish(legalizer);
+        far_values::bound_liveness(legalizer, &cfg);
+        legalizer.sweep(&cfg)?;
+        if !legalizer.change_control_flow(&mut edits) {
+            legalizer.remove_dead_code();
+            return Ok(cfg);
+        }
+    }
 }

@@ -10,9 +10,11 @@ use rustc_hash::FxHashSet;
 
 use super::demote::{Slot, demote, is_frame_slot, place_of};
 
-pub(super) fn demote_live_values(func: &mut Function, cfg: &Cfg) {
+/// Says whether there were any.
+pub(super) fn demote_live_values(func: &mut Function, cfg: &Cfg) -> bool {
     let uses = uses_across(func, cfg);
     demote(func, &uses);
+    !uses.is_empty()
 }
 
 /// The uses that may follow a `returns_twice` call which their value's definition dominates, grouped by value.
@@ -36,7 +38,7 @@ pub(super) fn uses_across(func: &Function, cfg: &Cfg) -> Vec<Use> {
     uses
 }
 
-/// A definition in a loop may overwrite its slot between the two returns of a call. So each call through which such a
+/// A definition that runs again may overwrite its slot between the two returns of a call. So each call through which such a
 /// slot is live saves the contents, and puts them back when it returns.
 pub(super) fn preserve(func: &mut Function, slots: &[Slot]) {
     if slots.is_empty() || !has_calls(func) {
@@ -46,7 +48,7 @@ pub(super) fn preserve(func: &mut Function, slots: &[Slot]) {
     let calls = Calls::new(func, &cfg);
     for slot in slots {
         let home = func.block_of(slot.store);
-        if !calls.later.contains(home) {
+        if !calls.may_precede(func, slot.store) {
             continue;
         }
         let mut pending: Vec<_> = func.users(slot.address).map(|user| func.block_of(user)).collect();
@@ -107,8 +109,12 @@ impl Calls {
         let place = place_of(func, at);
         match func.block_of(place) {
             same if same == block => self.before[place] > calls_before,
-            other => self.before[place] > 0 || self.later.contains(other),
+            _ => self.may_precede(func, place),
         }
+    }
+
+    fn may_precede(&self, func: &Function, inst: InstId) -> bool {
+        self.before[inst] > 0 || self.later.contains(func.block_of(inst))
     }
 }
 

@@ -1,7 +1,5 @@
 ; The results of an `invoke` exist only from its normal target on. That decides which of their uses go through memory.
 
-; NO-INTERPRETER: it has no setjmp
-
 declare i32 @__gcc_personality_v0(...)
 declare i32 @_setjmp(ptr) returns_twice
 

@@ -1,7 +1,5 @@
 ; After the second return a value is what it was at the call, though later rounds have defined it anew.
 
-; NO-INTERPRETER: it has no setjmp
-
 declare i32 @_setjmp(ptr) returns_twice
 declare void @longjmp(ptr, i32) noreturn
 declare i32 @__gcc_personality_v0(...)
@@ -68,4 +66,22 @@ back:
 pad:
   %landed = landingpad { ptr, i32 } cleanup
   ret i64 -1
+}
+
+@rounds = global i64 0
+
+; Here the loop is closed by another `longjmp`.
+; EXPECT: defined_after_return() == 1
+define i64 @defined_after_return() {
+  %outer = call i32 @_setjmp(ptr @other)
+  %earlier = load volatile i64, ptr @rounds
+  %round = add i64 %earlier, 1
+  store volatile i64 %round, ptr @rounds
+  call void @leave_at(i64 %round, i64 2, ptr @buffer)
+  br label %arm
+arm:
+  %code = call i32 @_setjmp(ptr @buffer)
+  %wide = zext i32 %code to i64
+  call void @leave_at(i64 %wide, i64 0, ptr @other)
+  ret i64 %round
 }
