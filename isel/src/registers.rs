@@ -22,7 +22,7 @@ pub fn parts(ty: Type) -> SmallVec<[Type; 2]> {
         smallvec![Type::int(bits.next_power_of_two().clamp(8, 64)); bits.div_ceil(64) as usize]
     } else if element.is_float() && element.bits() == 16 && ty.lanes() > 1 {
         parts(Type::I16.vector(ty.lanes()))
-    } else if is_lane(element) && ty.lanes() > 1 {
+    } else if is_lane(element) && ty.lanes() > 1 && (bits <= 128 || ty.lanes().is_power_of_two()) {
         let part = element.vector(bits.next_power_of_two().clamp(32, 128) / element.bits());
         smallvec![part; bits.div_ceil(128) as usize]
     } else {

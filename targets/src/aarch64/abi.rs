@@ -70,19 +70,22 @@ pub fn plan(target: &AArch64, signature: &Signature) -> CallPlan {
     }
     plan.spare = signature.fixed_params.map(|_| used.spare_with_save_offsets());
     plan.unused_result_pointer = (!has_result_pointer).then_some(RESULT_POINTER);
-    adapt(signature.convention, &mut plan);
+    adapt(signature, &mut plan);
     plan
 }
 
-fn adapt(convention: Convention, plan: &mut CallPlan) {
+fn adapt(signature: &Signature, plan: &mut CallPlan) {
     let temporaries = range(Bank::Int, 9, 15);
-    match convention {
+    match signature.convention {
         Convention::C | Convention::Fast | Convention::Cold => {}
         Convention::PreserveMost => plan.keep(temporaries),
         Convention::PreserveAll => plan.keep(temporaries.union(range(Bank::Float, 8, 31))),
         Convention::Vector => plan.keep(range(Bank::Float, 8, 23)),
         Convention::PreserveNone => {
             plan.destroyed = CALLEE_SAVED.without(FP.into());
+            // LLVM counts a narrow field as a word, unlike a narrow argument.
+            let mut aggregates = signature.params.iter().filter(|param| param.shape.as_value().is_none());
+            plan.is_refused = aggregates.any(|param| param.types().any(|ty| ty.is_int() && ty.bits() <= 16));
             plan.rearrange_in_registers(|ty| {
                 let RegType { bank, bits } = RegType::of(ty);
                 let numbers =
@@ -122,8 +125,9 @@ fn homogeneous_members(target: &AArch64, param: &Param) -> Option<SmallVec<[Type
     let Shape::Array(_) = param.shape else { return None };
     let members: SmallVec<[Type; 4]> = param.types().flat_map(|ty| target.abi_parts(ty)).collect();
     let first = *members.first()?;
+    let as_word = |ty: Type| if ty.is_ptr() { Type::I64 } else { ty };
     let is_member = first.is_float() || first.bits() >= 64;
-    (is_member && members.iter().all(|&ty| ty == first)).then_some(members)
+    (is_member && members.iter().all(|&ty| as_word(ty) == as_word(first))).then_some(members)
 }
 
 /// An integer of several words starts at an even register, and an `i128` is never divided.
@@ -140,11 +144,11 @@ fn place_value(plan: &mut CallPlan, used: &mut Used, ty: Type, parts: &[Type]) {
 fn place_together(plan: &mut CallPlan, used: &mut Used, members: &[Type], align: Option<Align>) {
     let (ty, size) = (members[0], u64::from(members[0].store_size()));
     if let Some(regs) = used.take(ty, members.len()) {
-        return plan.args.extend(regs.map(|reg| Part { ty, place: Place::Reg(reg) }));
+        return plan.args.extend(regs.zip(members).map(|(reg, &ty)| Part { ty, place: Place::Reg(reg) }));
     }
     let align = align.unwrap_or(Align::at_least(size)).clamp(SLOT, STACK_ALIGN);
     let start = plan.reserve(Layout { size: size * members.len() as u64, align });
-    plan.args.extend((0..members.len() as u64).map(|index| Part { ty, place: Place::Memory(start + index * size) }));
+    plan.args.extend((0..).zip(members).map(|(index, &ty)| Part { ty, place: Place::Memory(start + index * size) }));
 }
 
 fn results_in_registers(target: &AArch64, result: &Param) -> Option<SmallVec<[Part; 2]>> {

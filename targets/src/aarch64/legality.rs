@@ -22,10 +22,14 @@ impl Legality for AArch64 {
         registers::hold(ty) && ty != Type::F80
     }
 
-    /// A vector of 64 or 128 bits goes in a V register even if it has only one lane.
+    /// A vector of 64 or 128 bits goes in a V register even if it has only one lane. So does each word of a vector
+    /// that goes lane by lane.
     fn abi_parts(&self, ty: Type) -> SmallVec<[Type; 2]> {
         match ty.bits() {
             64 | 128 if ty.is_vector() && ty.lanes() == 1 => smallvec![Type::I32.vector(ty.bits() / 32)],
+            _ if ty.element_bits() == 64 && !ty.lanes().is_power_of_two() && !ty.element().is_float() => {
+                smallvec![Type::I32.vector(2); ty.lanes() as usize]
+            }
             _ => registers::parts(ty),
         }
     }

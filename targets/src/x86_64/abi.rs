@@ -44,7 +44,17 @@ pub fn plan(target: &X86_64, signature: &Signature) -> CallPlan {
     for param in &signature.params {
         match param.byval {
             Some(layout) => plan.pass_copy(layout),
-            None => param.types().for_each(|ty| place_argument(&mut plan, &mut free, ty, &target.abi_parts(ty))),
+            // An `i128` by itself is never divided between a register and the stack.
+            None if param.shape == Type::I128.into() && free.ints.len() < 2 => {
+                let start = plan.reserve(stack_layout(Type::I128));
+                plan.args.extend([0, 8].map(|half| Part { ty: Type::I64, place: Place::Memory(start + half) }));
+            }
+            None => {
+                for ty in param.types().flat_map(|ty| target.abi_parts(ty)) {
+                    let place = free.take(ty).map_or_else(|| Place::Memory(plan.reserve(stack_layout(ty))), Place::Reg);
+                    plan.args.push(Part { ty, place });
+                }
+            }
         }
     }
     plan.spare = signature.fixed_params.map(|_| free.with_save_offsets());
@@ -142,19 +152,6 @@ impl Registers {
     }
 }
 
-fn place_argument(plan: &mut CallPlan, free: &mut Registers, ty: Type, parts: &[Type]) {
-    // An `i128` is never divided between a register and the stack.
-    if ty == Type::I128 && free.ints.len() < parts.len() {
-        let start = plan.reserve(stack_layout(ty));
-        plan.args.extend([0, 8].map(|half| Part { ty: Type::I64, place: Place::Memory(start + half) }));
-        return;
-    }
-    for &ty in parts {
-        let place = free.take(ty).map_or_else(|| Place::Memory(plan.reserve(stack_layout(ty))), Place::Reg);
-        plan.args.push(Part { ty, place });
-    }
-}
-
 /// LLVM widens a short vector to a whole register, on the stack too.
 fn stack_layout(ty: Type) -> Layout {
     let size = if ty.bits() > 64 || ty.is_vector() { 16 } else { 8 };
@@ -164,7 +161,17 @@ fn stack_layout(ty: Type) -> Layout {
 fn results_in_registers(target: &X86_64, result: &Param) -> Option<SmallVec<[Part; 2]>> {
     let mut free = Registers { ints: INT_RESULTS, xmms: XMM_RESULTS };
     let mut x87_stack = std::iter::repeat_n(Place::Stacked, X87_RESULTS);
-    let mut place = |ty| if ty == Type::F80 { x87_stack.next() } else { free.take(ty).map(Place::Reg) };
+    let mut place = |ty: Type| {
+        let xmms_taken = XMM_RESULTS.len() - free.xmms.len();
+        // Only vectors get all four XMM registers.
+        match ty {
+            Type::F80 => x87_stack.next(),
+            Type::F32 | Type::F64 if xmms_taken >= 2 => x87_stack.next(),
+            Type::F128 if xmms_taken >= 2 => None,
+            _ if ty.is_float() && xmms_taken >= 3 => None,
+            _ => free.take(ty).map(Place::Reg),
+        }
+    };
     result.types().flat_map(|ty| target.abi_parts(ty)).map(|ty| Some(Part { ty, place: place(ty)? })).collect()
 }
 

@@ -266,7 +266,7 @@ impl<T: Native> Selector<'_, T> {
     /// Stores the parts that go in `memory`, and gives the others as fixed operands.
     fn pass(&mut self, values: &Leaves, parts: &[Part], memory: Address) -> Fixed {
         let mut fixed = Fixed::new();
-        let mut stacked = SmallVec::<[Reg; 2]>::new();
+        let mut stacked = SmallVec::<[(Type, Reg); 2]>::new();
         let mut parts = parts.iter().peekable();
         for &(value, attrs) in values {
             if let Some(Place::Copy { offset, size }) = parts.peek().map(|part| part.place) {
@@ -277,7 +277,7 @@ impl<T: Native> Selector<'_, T> {
             }
             let extension = self.extension(value, attrs);
             let regs = match extension {
-                Some(signedness) => smallvec::smallvec![T::extend(self, value, signedness)],
+                Some((narrow, signedness)) => smallvec::smallvec![T::extend(self, narrow, signedness)],
                 None => self.parts(value),
             };
             for (reg, part) in regs.into_iter().zip(&mut parts) {
@@ -287,21 +287,21 @@ impl<T: Native> Selector<'_, T> {
                         let ty = if extension.is_some() { Type::I32 } else { part.ty };
                         T::store(self, ty, reg, memory.plus(offset as i32));
                     }
-                    Place::Stacked => stacked.push(reg),
+                    Place::Stacked => stacked.push((part.ty, reg)),
                     Place::Copy { .. } => unreachable!("a pointer is one part"),
                 }
             }
         }
-        stacked.into_iter().rev().for_each(|reg| T::push_stacked(self, Type::F80, reg));
+        stacked.into_iter().rev().for_each(|(ty, reg)| T::push_stacked(self, ty, reg));
         fixed
     }
 
-    fn extension(&self, value: Value, attrs: ParamAttrs) -> Option<Signedness> {
-        match self.func.ty(value) {
-            Type::I1 | Type::I8 | Type::I16 if attrs.contains(ParamAttrs::ZEROEXT) => Some(Signedness::Unsigned),
-            Type::I1 | Type::I8 | Type::I16 if attrs.contains(ParamAttrs::SIGNEXT) => Some(Signedness::Signed),
-            _ => None,
-        }
+    /// What is extended to 32 bits, and how. The legalizer has extended an integer of an odd width to its one part.
+    fn extension(&self, value: Value, attrs: ParamAttrs) -> Option<(Value, Signedness)> {
+        let narrow = self.func.match_op(value, Op::Pack).map_or(value, |[part]| part);
+        let is_narrow = matches!(self.func.ty(narrow), Type::I1 | Type::I8 | Type::I16);
+        let signedness = if attrs.contains(ParamAttrs::SIGNEXT) { Signedness::Signed } else { Signedness::Unsigned };
+        (is_narrow && attrs.intersects(ParamAttrs::ZEROEXT | ParamAttrs::SIGNEXT)).then_some((narrow, signedness))
     }
 
     /// Has `emit` make the instruction after which the parts are in place, and defines the values that are wanted.
@@ -338,7 +338,7 @@ impl<T: Native> Selector<'_, T> {
                 Place::Reg(_) => reg,
                 Place::Memory(offset) => T::load(self, part.ty, memory.plus(offset as i32)),
                 Place::Copy { offset, .. } => T::address_of(self, memory.plus(offset as i32)),
-                Place::Stacked => T::pop_stacked(self, Type::F80),
+                Place::Stacked => T::pop_stacked(self, part.ty),
             };
             self.alias(known_as, reg);
         }
