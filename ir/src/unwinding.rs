@@ -6,7 +6,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::{BlockId, Builder, Function, InstId, Op, Type, Value, ValueList, side_table};
+use crate::{BlockId, Builder, Function, GlobalId, InstId, Module, Op, Type, Value, ValueList, side_table};
 
 /// A type is the address of a global, or null for any exception.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,6 +33,17 @@ impl Function {
                 None => Clause::Catch(first),
             })
         })
+    }
+
+    /// The routine that the unwinder must call for this frame. The well-known ones do nothing where nothing can land.
+    pub fn needed_personality(&self, module: &Module) -> Option<GlobalId> {
+        let is_idle = |id: GlobalId| {
+            matches!(
+                &*module.globals[id].name,
+                b"__gxx_personality_v0" | b"__gcc_personality_v0" | b"rust_eh_personality"
+            )
+        };
+        self.personality.filter(|&id| !is_idle(id) || self.invokes().next().is_some())
     }
 
     /// The `landingpad` of a block that is unwound to.

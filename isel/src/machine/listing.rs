@@ -66,7 +66,7 @@ impl<T: Native> Listing<T> {
             labels: Labels { next: machine.blocks.len() },
             has_frame: false,
             keeps_locs: frames.is_some(),
-            regions: machine.has_pads().then(Vec::new),
+            regions: machine.personality.map(|_| Vec::new()),
         };
         writer.items.extend(has_marks.then(|| Item::Inst(T::mark(Arrival::Call))));
         if machine.blocks[machine.entry()].framing == Framing::Without {

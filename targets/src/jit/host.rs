@@ -1,10 +1,9 @@
 //! What the process around the JIT provides: libraries, exit handlers, the unwinder and the command line.
 
+use std::arch::naked_asm;
 use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::ptr::null_mut;
-
-use super::Start;
 
 pub type Handler = unsafe extern "C" fn(*mut c_void);
 
@@ -68,8 +67,28 @@ impl Arguments {
         Self(Box::into_raw(strings.map(<*mut u8>::cast).chain([null_mut()]).collect()))
     }
 
-    pub unsafe fn pass_to<R>(&self, function: Start<R>) -> R {
+    /// Calls `main` or a constructor, whose result means nothing.
+    pub unsafe fn pass_to(&self, function: *const u8) -> c_int {
         // SAFETY: The caller answers for the function, and the pointers are as C's `main` expects them.
-        unsafe { function(self.0.len() as c_int - 1, self.0.cast(), environ) }
+        unsafe { start(self.0.len() as c_int - 1, self.0.cast(), environ, function) }
     }
+}
+
+/// Calls `function` with the other arguments. The unwinder finds the end of the stack here, as it does at an
+/// executable's start, so an exception that has no handler is not taken by Rust's frames above.
+// SAFETY: Each body follows the C convention.
+#[unsafe(naked)]
+unsafe extern "C" fn start(argc: c_int, argv: *mut *mut c_char, envp: *mut *mut c_char, function: *const u8) -> c_int {
+    #[cfg(target_arch = "x86_64")]
+    naked_asm!(".cfi_startproc", ".cfi_undefined rip", "push rax; call rcx; pop rcx; ret", ".cfi_endproc");
+    #[cfg(target_arch = "aarch64")]
+    naked_asm!(
+        ".cfi_startproc",
+        ".cfi_undefined lr",
+        "str lr, [sp, -16]!; blr x3; ldr lr, [sp], 16; ret",
+        ".cfi_endproc"
+    );
+    // No JIT can be made on another host.
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    naked_asm!("");
 }

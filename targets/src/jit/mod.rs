@@ -12,8 +12,7 @@ mod perf;
 mod prepare;
 mod thread_local;
 
-use std::ffi::{OsStr, c_char, c_int};
-use std::mem::transmute;
+use std::ffi::{OsStr, c_int};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -78,9 +77,6 @@ struct Imports {
     modules: Vec<Arc<Loaded>>,
     thread_locals: Vec<thread_local::Registration>,
 }
-
-/// Constructors and `main` get `argc`, `argv` and the environment.
-type Start<R> = unsafe extern "C" fn(c_int, *mut *mut c_char, *mut *mut c_char) -> R;
 
 impl Jit {
     /// `arguments` are the `argv` of constructors and of `main`.
@@ -178,7 +174,7 @@ impl Jit {
     /// `main` must be such a function, and the caller answers for what it does.
     pub unsafe fn call_main(&self, main: *const u8) -> c_int {
         // SAFETY: As the caller promises.
-        unsafe { self.arguments.pass_to(transmute::<*const u8, Start<c_int>>(main)) }
+        unsafe { self.arguments.pass_to(main) }
     }
 
     /// Destructors are the module's first exit handlers, so that they run after all that it registers itself.
@@ -190,7 +186,7 @@ impl Jit {
         for kind in [SectionKind::Preconstructors, SectionKind::Constructors] {
             for constructor in mapping.entries(image, kind) {
                 // SAFETY: The caller answers for the constructor.
-                unsafe { self.arguments.pass_to(transmute::<*const u8, Start<()>>(constructor)) };
+                unsafe { self.arguments.pass_to(constructor) };
             }
         }
     }

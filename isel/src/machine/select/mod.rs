@@ -87,7 +87,7 @@ pub(super) fn run<T: Target>(
     let global = &cx.module.globals[func.id];
     let GlobalKind::Function(declaration) = &global.kind else { unreachable!("a body belongs to a function") };
     let mut machine = MachineFunction::new(func.id, global.loc, global.align);
-    machine.personality = func.personality;
+    machine.personality = func.needed_personality(cx.module);
     machine.frame.wants_frame_pointer = declaration.attrs.contains(FnAttrs::FRAME_POINTER);
     machine.frame.links_leaf = declaration.attrs.contains(FnAttrs::LEAF_FRAME_POINTER);
     machine.frame.protection = cx.module.protection;
