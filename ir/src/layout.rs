@@ -53,13 +53,21 @@ pub struct DataLayout {
     pub ints: Vec<(u32, Align)>,
     pub floats: Vec<(u32, Align)>,
     pub vectors: Vec<(u32, Align)>,
+    /// The alignments that variables of integer types get, where those are given apart.
+    pub preferred_ints: Vec<(u32, Align)>,
 }
 
 impl Default for DataLayout {
     /// Natural alignment up to 16 bytes, which is what the supported targets use.
     fn default() -> Self {
         let ints = [8, 16, 32, 64, 128].map(|bits| (bits, Align::at_least(u64::from(bits / 8))));
-        Self { spelling: None, ints: ints.to_vec(), floats: Vec::new(), vectors: Vec::new() }
+        Self {
+            spelling: None,
+            ints: ints.to_vec(),
+            floats: Vec::new(),
+            vectors: Vec::new(),
+            preferred_ints: Vec::new(),
+        }
     }
 }
 
@@ -67,6 +75,11 @@ impl DataLayout {
     pub fn layout_of(&self, ty: Type) -> Layout {
         let align = self.listed_align(ty).unwrap_or(Align::at_least(ty.store_size().into()));
         Layout { size: align.round_up(ty.store_size().into()), align }
+    }
+
+    pub fn preferred_align(&self, ty: Type) -> Align {
+        let fits = |&&(bits, _): &&(u32, Align)| ty.is_int() && bits == ty.bits().next_power_of_two().max(8);
+        self.preferred_ints.iter().filter(fits).map(|entry| entry.1).fold(self.layout_of(ty).align, Align::max)
     }
 
     fn listed_align(&self, ty: Type) -> Option<Align> {

@@ -98,6 +98,7 @@ impl Shape {
             _ if size > 16 => align.max(Align::at_least(16)),
             Self::Struct(_) => align.max(Align::at_least(8)),
             Self::Array(array) if array.length > 0 => array.element.preferred_align(data),
+            &Self::Value(ty) => data.preferred_align(ty),
             _ => align,
         }
     }

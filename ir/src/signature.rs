@@ -132,6 +132,9 @@ bitflags::bitflags! {
         const NO_TAIL_CALLS = 1 << 20;
         /// `"no-jump-tables"`: its switches become tests and direct branches.
         const NO_JUMP_TABLES = 1 << 15;
+        /// These two are only printed again: minicc draws no conclusion from an access, and always writes unwind tables.
+        const NULL_POINTER_IS_VALID = 1 << 16;
+        const UWTABLE = 1 << 17;
         const NOCF_CHECK = 1 << 29;
         const NODUPLICATE = 1 << 23;
         /// The levels of the stack protector.

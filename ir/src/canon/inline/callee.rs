@@ -149,7 +149,7 @@ impl Callee {
         let (ours, theirs) = (module.declaration(self.func.id).attrs, module.declaration(caller).attrs);
         let protection = |attrs: FnAttrs| (attrs & (FnAttrs::SSP | FnAttrs::SSPSTRONG | FnAttrs::SSPREQ)).bits();
         (protection(ours) <= protection(theirs) || self.facts().frame_bytes == 0)
-            && !(ours - theirs).contains(FnAttrs::NOBUILTIN)
+            && !(ours - theirs).intersects(FnAttrs::NOBUILTIN | FnAttrs::NULL_POINTER_IS_VALID)
     }
 }
 

@@ -88,7 +88,7 @@ impl Parser<'_, '_> {
                 None => &pointee,
                 Some(Shape::Array(array)) => &array.element,
                 Some(Shape::Value(vector)) if vector.is_vector() => {
-                    gep.add_index(index, self.scope.data_layout.layout_of(vector.element()).size);
+                    gep.add_index(index, vector.element().store_size().into());
                     outer = Some(&Shape::Void);
                     continue;
                 }

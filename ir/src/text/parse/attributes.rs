@@ -92,7 +92,10 @@ impl<'a> FnAttributes<'a> {
             b"inlinehint" => self.attrs |= FnAttrs::INLINEHINT,
             b"optnone" => self.attrs |= FnAttrs::OPTNONE,
             b"noredzone" => self.attrs |= FnAttrs::NOREDZONE,
-            b"nobuiltin" => self.attrs |= FnAttrs::NOBUILTIN,
+            b"null_pointer_is_valid" => self.attrs |= FnAttrs::NULL_POINTER_IS_VALID,
+            b"uwtable" => self.attrs |= FnAttrs::UWTABLE,
+            // What a library function gives then depends on the rounding mode.
+            b"nobuiltin" | b"strictfp" => self.attrs |= FnAttrs::NOBUILTIN,
             b"ssp" => self.attrs |= FnAttrs::SSP,
             b"sspstrong" => self.attrs |= FnAttrs::SSPSTRONG,
             b"sspreq" => self.attrs |= FnAttrs::SSPREQ,
@@ -134,6 +137,8 @@ impl<'a> FnAttributes<'a> {
             (key, "" | "true" | "non-leaf") if let Some(protection) = Protection::named(key) => {
                 self.protections.push((token, protection));
             }
+            // Unlike those below, this binds the callers of a function that is only declared.
+            (b"no_callee_saved_registers", _) => return Err(token.unsupported("the attribute")),
             (b"trap-func-name", _) => self.refused_at_call = Some(token),
             // SME's streaming mode and its state.
             (key, _) if key.starts_with(b"aarch64_") => {
@@ -160,18 +165,19 @@ const SKIPPED_ON_FUNCTIONS: &str = "allockind allocsize argmemonly builtin denor
     disable_sanitizer_instrumentation hot inaccessiblemem_or_argmemonly inaccessiblememonly jumptable minsize \
     mustprogress nocallback nocreateundeforpoison nodivergencesource nofree \
     nomerge nonlazybind nooutline noprofile norecurse nosanitize_bounds nosanitize_coverage nosync \
-    null_pointer_is_valid optdebug optforfuzzing optsize sanitize_address sanitize_alloc_token sanitize_hwaddress \
+    optdebug optforfuzzing optsize sanitize_address sanitize_alloc_token sanitize_hwaddress \
     sanitize_memory sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread \
-    sanitize_type skipprofile speculatable strictfp uwtable vscale_range writeonly";
+    sanitize_type skipprofile speculatable vscale_range writeonly";
 
 const REFUSED_ON_FUNCTIONS: &str = "alignstack fn_ret_thunk_extern hybrid_patchable noimplicitfloat presplitcoroutine \
     safestack sanitize_memtag shadowcallstack speculative_load_hardening";
 
-const REFUSED_STRINGS: &str = "branch-protection-pauth-lr branch-target-enforcement fentry-call function-instrument \
-    guarded-control-stack instrument-function-entry instrument-function-entry-inlined instrument-function-exit \
-    instrument-function-exit-inlined interrupt no_caller_saved_registers patchable-function patchable-function-entry \
-    patchable-function-prefix probe-stack ptrauth-calls ptrauth-returns sign-return-address split-stack stackrealign \
-    use-soft-float xray-instruction-threshold zero-call-used-regs";
+const REFUSED_STRINGS: &str = "aarch64-jump-table-hardening branch-protection-pauth-lr branch-target-enforcement \
+    fentry-call function-instrument guarded-control-stack instrument-function-entry instrument-function-entry-inlined \
+    instrument-function-exit instrument-function-exit-inlined interrupt no_caller_saved_registers patchable-function \
+    patchable-function-entry patchable-function-prefix probe-stack ptrauth-calls ptrauth-indirect-gotos \
+    ptrauth-returns sign-return-address split-stack stackrealign use-soft-float xray-instruction-threshold \
+    zero-call-used-regs";
 
 fn is_listed(word: &[u8], list: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word)

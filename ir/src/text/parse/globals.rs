@@ -9,8 +9,8 @@ use super::outline::{Item, ItemKind};
 use super::symbols::{Meaning, symbol_name};
 use super::{Parser, Scope, map_in_parallel};
 use crate::{
-    Align, Declaration, Diagnostic, FnAttrs, Global, GlobalId, GlobalKind, Linkage, Loc, Module, Result, Signature,
-    Structor, TlsModel, Variable, Visibility,
+    AddrSpace, Align, Declaration, Diagnostic, FnAttrs, Global, GlobalId, GlobalKind, Linkage, Loc, Module, Result,
+    Signature, Structor, TlsModel, Variable, Visibility,
 };
 
 /// What the reader of a body needs from its header.
@@ -214,7 +214,10 @@ impl<'a> Parser<'_, 'a> {
         let (signature, param_names) = self.signature()?;
         let signature = Arc::new(signature);
         let unnamed_addr = self.unnamed_addr();
-        self.address_space()?;
+        let space_loc = self.token.loc;
+        if self.address_space()? != AddrSpace::default() {
+            return Err(Diagnostic::unsupported(space_loc, "a function in another address space"));
+        }
         let attributes = self.fn_attributes()?;
         if let Some(refused) = attributes.refused.filter(|_| has_body) {
             return Err(refused.unsupported("the attribute"));

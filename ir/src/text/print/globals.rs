@@ -6,8 +6,8 @@ use super::body::BodyPrinter;
 use super::names::{identifier, quoted};
 use super::{Printer, list, put, signatures, when};
 use crate::{
-    AddrSpace, Align, Chunk, Declaration, Function, Global, GlobalId, GlobalKind, Kernel, Linkage, Symbol, TlsModel,
-    Type, Variable, Visibility,
+    AddrSpace, Align, Chunk, Declaration, FnAttrs, Function, Global, GlobalId, GlobalKind, Kernel, Linkage, Symbol,
+    TlsModel, Type, Variable, Visibility,
 };
 
 impl Printer<'_> {
@@ -135,6 +135,7 @@ impl Printer<'_> {
         let head = format!("{}{convention}{result} @{}", binding(global), identifier(&global.name));
         let mut tail = when(global.unnamed_addr, " unnamed_addr").to_owned();
         tail += &signatures::fn_attributes(declaration.attrs, &declaration.target);
+        tail += when(declaration.has_body && declaration.attrs.contains(FnAttrs::NOBUILTIN), " \"no-builtins\"");
         for (name, numbers) in declaration.kernel.iter().flat_map(Kernel::bounds) {
             put!(tail, " \"nvvm.{name}\"=\"{}\"", list(numbers).replace(' ', ""));
         }

@@ -28,7 +28,7 @@ $shared = comdat any
 ; => @labels = constant ptr blockaddress(@start, %label), align 8
 @labels = constant ptr blockaddress(@start, %5)
 
-; => define protected void @start() unnamed_addr nounwind memory(read) section ".init" align 32 {
+; => define protected void @start() unnamed_addr nounwind memory(read) uwtable section ".init" align 32 {
 define protected void @"\01start"() unnamed_addr #0 section ".init" align 32 !note !0 {
   br label %5
 5:
