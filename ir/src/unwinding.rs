@@ -35,15 +35,15 @@ impl Function {
         })
     }
 
-    /// The routine that the unwinder must call for this frame. The well-known ones do nothing where nothing can land.
+    /// The routine that the unwinder must call for this frame.
     pub fn needed_personality(&self, module: &Module) -> Option<GlobalId> {
-        let is_idle = |id: GlobalId| {
-            matches!(
-                &*module.globals[id].name,
-                b"__gxx_personality_v0" | b"__gcc_personality_v0" | b"rust_eh_personality"
-            )
-        };
-        self.personality.filter(|&id| !is_idle(id) || self.invokes().next().is_some())
+        self.unknown_personality(module).or_else(|| self.invokes().next().and(self.personality))
+    }
+
+    /// The well-known ones do nothing where nothing can land. Any other may.
+    pub fn unknown_personality(&self, module: &Module) -> Option<GlobalId> {
+        const KNOWN: [&[u8]; 3] = [b"__gxx_personality_v0", b"__gcc_personality_v0", b"rust_eh_personality"];
+        self.personality.filter(|&id| !KNOWN.contains(&&*module.globals[id].name))
     }
 
     /// The `landingpad` of a block that is unwound to.

@@ -16,13 +16,14 @@ pub fn hold(ty: Type) -> bool {
 /// For [`Legality::abi_parts`](crate::legality::Legality::abi_parts).
 pub fn parts(ty: Type) -> SmallVec<[Type; 2]> {
     let (element, bits) = (ty.element(), ty.bits());
+    let stays_vector = ty.lanes() > 1 && (bits <= 128 || ty.lanes().is_power_of_two());
     if hold(ty) {
         smallvec![ty]
     } else if !ty.is_vector() {
         smallvec![Type::int(bits.next_power_of_two().clamp(8, 64)); bits.div_ceil(64) as usize]
-    } else if element.is_float() && element.bits() == 16 && ty.lanes() > 1 {
+    } else if element.is_float() && element.bits() == 16 && stays_vector {
         parts(Type::I16.vector(ty.lanes()))
-    } else if is_lane(element) && ty.lanes() > 1 && (bits <= 128 || ty.lanes().is_power_of_two()) {
+    } else if is_lane(element) && stays_vector {
         let part = element.vector(bits.next_power_of_two().clamp(32, 128) / element.bits());
         smallvec![part; bits.div_ceil(128) as usize]
     } else {

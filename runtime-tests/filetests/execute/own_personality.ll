@@ -20,9 +20,14 @@ define void @without_calls() personality ptr @goes_on {
   ret void
 }
 
-define i32 @main() personality ptr @goes_on {
-  call void @without_calls()
+define void @raise() alwaysinline personality ptr @goes_on {
   call i32 @_Unwind_RaiseException(ptr @exception)
   call i32 @puts(ptr @returned)
+  ret void
+}
+
+define i32 @main() {
+  call void @without_calls()
+  call void @raise()
   ret i32 0
 }

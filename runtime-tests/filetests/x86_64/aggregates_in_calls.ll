@@ -39,3 +39,18 @@ define i128 @divided_field(i64, i64, i64, i64, i64, { i128 } %wrapped) {
   %field = extractvalue { i128 } %wrapped, 0
   ret i128 %field
 }
+
+; CHECK-LABEL: drops_lanes:
+; CHECK: callq
+; CHECK: fstp
+define i32 @drops_lanes(ptr %callee) {
+  call <3 x double> %callee()
+  ret i32 0
+}
+
+; CHECK-LABEL: second_half:
+; CHECK: %xmm1
+define half @second_half(<9 x half> %lanes) {
+  %lane = extractelement <9 x half> %lanes, i32 1
+  ret half %lane
+}

@@ -109,7 +109,7 @@ pub(super) struct Facts {
     /// It makes a `noduplicate` call, so it can only be moved into its one caller.
     pub is_unique: bool,
     /// What its landing pads need, if it has any.
-    pub personality: Option<GlobalId>,
+    personality: Option<GlobalId>,
     /// One of its pads has a filter that lets some exceptions by.
     has_partial_filter: bool,
 }
@@ -117,6 +117,11 @@ pub(super) struct Facts {
 impl Callee {
     pub(super) fn facts(&self) -> &Facts {
         self.facts.get_or_init(|| Facts::new(&self.func))
+    }
+
+    /// What a caller takes over with the body.
+    pub(super) fn personality(&self, module: &Module) -> Option<GlobalId> {
+        self.facts().personality.or(self.func.unknown_personality(module))
     }
 
     /// Whether the body does in the caller what the call would.
@@ -132,7 +137,7 @@ impl Callee {
             && declared.params.iter().zip(&given.params).chain([(&declared.result, &given.result)]).all(passes_alike)
             && ours.kernel.is_none()
             && !ours.attrs.contains(FnAttrs::RETURNS_TWICE)
-            && self.facts().personality.zip(caller.personality).is_none_or(|(ours, theirs)| ours == theirs)
+            && self.personality(module).zip(caller.personality).is_none_or(|(ours, theirs)| ours == theirs)
             && (is_for_same_cpu || ours.attrs.contains(FnAttrs::ALWAYSINLINE))
             && has_features_of(&theirs.target, &ours.target)
             && !self.facts().is_bound_to_place

@@ -83,6 +83,7 @@ fn inline_calls(subject: &mut Subject, required: FnAttrs) {
             {
                 unwinding::separate_pads(func, pad, &invokes);
             }
+            func.personality = func.personality.or(callee.personality(module));
             let calls = splice::replace_call(func, site.call, callee);
             for &call in &calls {
                 func.targets(call).get(1).inspect(|&&pad| unwinders.entry(pad).or_default().push(call));

@@ -11,7 +11,6 @@ use crate::{
 /// The pad of an `invoke` must have no other predecessor and no phi.
 pub(super) fn replace_call(func: &mut Function, call: InstId, callee: &Callee) -> Vec<InstId> {
     let pad = func.op(call).is_terminator().then(|| drop_unwind_edge(func, call));
-    func.personality = func.personality.or(callee.facts().personality);
     let Op::Call(site) = func.op(call) else { unreachable!("only a call is inlined") };
     let (args, copies) = arguments(func, call, &callee.func);
     let keeps_tails = func.calls[site].tail.is_allowed() && copies.is_empty();

@@ -317,7 +317,7 @@ impl<T: Native> Selector<'_, T> {
         let shares: SmallVec<[_; 8]> = self.with_parts(values.iter().map(|leaf| leaf.0), parts).collect();
         let mut arrivals = SmallVec::<[_; 8]>::new();
         for ((value, parts), &(_, attrs)) in shares.into_iter().zip(values) {
-            if self.is_wanted(value) || parts[0].place == Place::Stacked {
+            if self.is_wanted(value) || parts.iter().any(|part| part.place == Place::Stacked) {
                 for (known_as, &part) in self.parts(value).into_iter().zip(parts) {
                     let reg = if let Place::Reg(from) = part.place {
                         self.arriving(part.ty, from, &mut fixed)
