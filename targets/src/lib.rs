@@ -16,5 +16,5 @@ mod processor;
 mod relocation;
 
 pub use compiler::{Compiler, Stages};
-pub use processor::{Arch, Processor};
+pub use processor::{Arch, Processor, feature_edits};
 pub use relocation::RelocationModel;

@@ -66,7 +66,7 @@ impl Default for Processor {
 }
 
 /// Each name in a `+a,-b` list, and whether it is turned on.
-pub(crate) fn feature_edits(list: &str) -> impl Iterator<Item = (bool, &str)> {
+pub fn feature_edits(list: &str) -> impl Iterator<Item = (bool, &str)> {
     list.split(',').filter(|edit| !edit.is_empty()).map(|edit| match edit.strip_prefix('-') {
         Some(name) => (false, name),
         None => (true, edit.strip_prefix('+').unwrap_or(edit)),

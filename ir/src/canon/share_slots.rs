@@ -25,7 +25,7 @@ pub(super) fn run(subject: &mut Subject) {
     };
     let mut slots: Vec<InstId> = func.insts(func.entry()).filter(is_marked).collect();
     // `longjmp` comes back along an edge that the graph lacks.
-    if slots.len() < 2 || func.calls.values().any(|site| site.attrs.contains(FnAttrs::RETURNS_TWICE)) {
+    if slots.len() < 2 || func.has_call_with(FnAttrs::RETURNS_TWICE) {
         return;
     }
     slots.sort_by_key(|&slot| Reverse(func.slot_size(slot)));

@@ -37,9 +37,7 @@ struct Thread {
 type Copies = IndexMap<Value, SmallVec<[(BlockId, Value); 2]>, FxBuildHasher>;
 
 pub(super) fn run(subject: &mut Subject) {
-    let Function { calls, asms, .. } = &*subject.func;
-    if calls.values().any(|call| call.attrs.contains(FnAttrs::CONVERGENT)) || asms.values().any(|asm| asm.is_convergent)
-    {
+    if subject.func.has_call_with(FnAttrs::CONVERGENT) {
         return;
     }
     for _ in 0..MAX_ROUNDS {

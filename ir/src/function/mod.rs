@@ -320,6 +320,12 @@ impl Function {
         }
     }
 
+    /// Whether any instruction has this among its [`Self::call_attrs`]. One that was removed may still count.
+    pub fn has_call_with(&self, attr: FnAttrs) -> bool {
+        self.calls.values().any(|site| site.attrs.contains(attr))
+            || attr == FnAttrs::CONVERGENT && self.asms.values().any(|asm| asm.is_convergent)
+    }
+
     /// Whether nothing needs the instruction.
     pub fn is_dead(&self, inst: InstId) -> bool {
         self.results(inst).all(|result| self.use_count(result) == 0) && !self.must_run(inst)

@@ -19,7 +19,7 @@ pub(super) fn demote_live_values(func: &mut Function, cfg: &Cfg) -> bool {
 
 /// The uses that may follow a `returns_twice` call which their value's definition dominates, grouped by value.
 pub(super) fn uses_across(func: &Function, cfg: &Cfg) -> Vec<Use> {
-    if !has_calls(func) {
+    if !func.has_call_with(FnAttrs::RETURNS_TWICE) {
         return Vec::new();
     }
     let calls = Calls::new(func, cfg);
@@ -38,10 +38,10 @@ pub(super) fn uses_across(func: &Function, cfg: &Cfg) -> Vec<Use> {
     uses
 }
 
-/// A definition that runs again may overwrite its slot between the two returns of a call. So each call through which such a
-/// slot is live saves the contents, and puts them back when it returns.
+/// A definition that runs again may overwrite its slot between the two returns of a call. So each call through which
+/// such a slot is live saves the contents, and puts them back when it returns.
 pub(super) fn preserve(func: &mut Function, slots: &[Slot]) {
-    if slots.is_empty() || !has_calls(func) {
+    if slots.is_empty() || !func.has_call_with(FnAttrs::RETURNS_TWICE) {
         return;
     }
     let cfg = Cfg::new(func);
@@ -116,10 +116,6 @@ impl Calls {
     fn may_precede(&self, func: &Function, inst: InstId) -> bool {
         self.before[inst] > 0 || self.later.contains(func.block_of(inst))
     }
-}
-
-fn has_calls(func: &Function) -> bool {
-    func.calls.values().any(|site| site.attrs.contains(FnAttrs::RETURNS_TWICE))
 }
 
 fn returns_twice(func: &Function, inst: InstId) -> bool {

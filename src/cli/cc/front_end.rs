@@ -66,8 +66,8 @@ fn cpu_flags(arguments: &Arguments) -> Result<Vec<String>, Error> {
     }
     flags.extend(processor_flags(&request));
     // The features define macros, by which a program chooses its code.
-    for edit in arguments.mattr.iter().flat_map(|list| list.split(',')).filter(|edit| !edit.is_empty()) {
-        let edit = if edit.starts_with(['+', '-']) { edit.to_owned() } else { format!("+{edit}") };
+    for (is_on, name) in arguments.mattr.iter().flat_map(|list| targets::feature_edits(list)) {
+        let edit = format!("{}{name}", if is_on { '+' } else { '-' });
         flags.extend(["-Xclang", "-target-feature", "-Xclang", &edit].map(str::to_owned));
     }
     Ok(flags)

@@ -67,7 +67,7 @@ impl Arguments {
         Self(Box::into_raw(strings.map(<*mut u8>::cast).chain([null_mut()]).collect()))
     }
 
-    /// Calls `main` or a constructor, whose result means nothing.
+    /// Calls `main` or a constructor. The latter's result means nothing.
     pub unsafe fn pass_to(&self, function: *const u8) -> c_int {
         // SAFETY: The caller answers for the function, and the pointers are as C's `main` expects them.
         unsafe { start(self.0.len() as c_int - 1, self.0.cast(), environ, function) }

@@ -110,9 +110,7 @@ impl Input {
     pub fn new<E>(machine: &MachineFunction<E>, constants: Constants<E>) -> (Self, Recipes<E>) {
         let edges = machine.blocks.iter().flat_map(|(from, block)| block.successors.iter().map(move |&to| (from, to)));
         let block = |label: Label| ra::Block::new(label.index());
-        let mut forward = Vec::with_capacity(2 * machine.blocks.len());
-        forward.extend(edges.map(|(from, to)| (from, block(to))));
-        let backward: Vec<_> = forward.iter().map(|&(from, to)| (Label::new(to.index()), block(from))).collect();
+        let (forward, backward): (Vec<_>, Vec<_>) = edges.map(|(a, b)| ((a, block(b)), (b, block(a)))).unzip();
         let size = machine.blocks.values().map(|block| block.insts.len()).sum();
         let input = Self {
             blocks: PrimaryMap::with_capacity(machine.blocks.len()),

@@ -298,10 +298,13 @@ impl<T: Native> Selector<'_, T> {
 
     /// What is extended to 32 bits, and how. The legalizer has extended an integer of an odd width to its one part.
     fn extension(&self, value: Value, attrs: ParamAttrs) -> Option<(Value, Signedness)> {
+        let signedness = match attrs {
+            _ if attrs.contains(ParamAttrs::SIGNEXT) => Signedness::Signed,
+            _ if attrs.contains(ParamAttrs::ZEROEXT) => Signedness::Unsigned,
+            _ => return None,
+        };
         let narrow = self.func.match_op(value, Op::Pack).map_or(value, |[part]| part);
-        let is_narrow = matches!(self.func.ty(narrow), Type::I1 | Type::I8 | Type::I16);
-        let signedness = if attrs.contains(ParamAttrs::SIGNEXT) { Signedness::Signed } else { Signedness::Unsigned };
-        (is_narrow && attrs.intersects(ParamAttrs::ZEROEXT | ParamAttrs::SIGNEXT)).then_some((narrow, signedness))
+        matches!(self.func.ty(narrow), Type::I1 | Type::I8 | Type::I16).then_some((narrow, signedness))
     }
 
     /// Has `emit` make the instruction after which the parts are in place, and defines the values that are wanted.

@@ -91,7 +91,7 @@ pub(super) fn run<T: Target>(
     machine.frame.wants_frame_pointer = declaration.attrs.contains(FnAttrs::FRAME_POINTER);
     machine.frame.links_leaf = declaration.attrs.contains(FnAttrs::LEAF_FRAME_POINTER);
     machine.frame.protection = cx.module.protection;
-    machine.frame.calls_returns_twice = func.calls.values().any(|call| call.attrs.contains(FnAttrs::RETURNS_TWICE));
+    machine.frame.calls_returns_twice = func.has_call_with(FnAttrs::RETURNS_TWICE);
     machine.frame.no_red_zone = declaration.attrs.contains(FnAttrs::NOREDZONE);
 
     let cfg = Cfg::new(func);
